@@ -1,0 +1,1 @@
+"""Judges second-language pronunciation, and measures how each human assessor is biased."""

@@ -1,0 +1,1 @@
+"""The hybrid HMM: graphs, Viterbi, flat start, the posterior network and GOP."""

@@ -1,0 +1,1 @@
+"""Thin commands. They import their work late, so that --help is instant."""

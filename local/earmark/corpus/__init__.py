@@ -1,0 +1,1 @@
+"""Audio, text, lexicons and ratings, and the files that hold them."""

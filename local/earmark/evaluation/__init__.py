@@ -1,0 +1,1 @@
+"""References, metrics and intervals."""

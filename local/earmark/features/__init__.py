@@ -1,0 +1,1 @@
+"""Waveforms to frames: PLP, filter banks and frozen speech encoders."""

@@ -1,0 +1,1 @@
+"""Networks that learn from assessors, and the loop that trains them."""

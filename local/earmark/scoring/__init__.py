@@ -1,0 +1,1 @@
+"""A loaded model: recording and text in, assessment out."""

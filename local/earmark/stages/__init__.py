@@ -1,0 +1,1 @@
+"""The Python half of each script in steps/: named folders in, one folder out."""
