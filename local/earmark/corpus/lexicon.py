@@ -1,0 +1,133 @@
+"""Pronouncing dictionaries: the built-in English one, and users' own in any language and phone set."""
+
+import gzip
+import re
+import unicodedata
+from bisect import bisect_left
+from collections import ChainMap
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from earmark.errors import InputError
+from earmark.files import write_text
+
+Pronunciation = tuple[str, ...]
+
+VOWELS = ("AA", "AE", "AH", "AO", "AW", "AY", "EH", "ER", "EY", "IH", "IY", "OW", "OY", "UH", "UW")
+CONSONANTS = (*"BDFGKLMNPRSTVWYZ", "CH", "DH", "HH", "JH", "NG", "SH", "TH", "ZH")
+ARPABET = frozenset(VOWELS + CONSONANTS)
+STRESSED_ARPABET = frozenset(CONSONANTS) | {vowel + stress for vowel in VOWELS for stress in "012"}
+ENGLISH_PATH = Path(__file__).parents[1] / "data" / "cmudict.txt.gz"
+MAX_FILE_BYTES = 100_000_000
+
+_APOSTROPHES_AND_HYPHENS = str.maketrans("’‘ʼ`´′‐‑–−", "''''''----")
+_COMMENT = re.compile(r"^\s*;;;.*|(^|\s)#.*")
+_SEPARATOR = re.compile(r"[\s;]+|,(?!\d)")
+_VARIANT_NUMBER = re.compile(r"(?<=.)\(\d+\)$")
+_PROBABILITY = re.compile(r"\d*\.\d+")  # the extra columns of Kaldi's lexiconp.txt
+
+
+def fold(word: str) -> str:
+    """The spelling under which a word is filed: lower case, with plain apostrophes and hyphens."""
+    return unicodedata.normalize("NFKC", word.translate(_APOSTROPHES_AND_HYPHENS)).lower()
+
+
+def without_stress(phones: Sequence[str]) -> Pronunciation:
+    """Drop the stress digits of ARPAbet vowels. Other symbols keep their digits, which may be tones."""
+    return tuple(phone[:2] if phone[:2] in VOWELS and phone[2:] in ("0", "1", "2") else phone for phone in phones)
+
+
+class Lexicon:
+    """Words with their accepted pronunciations, the preferred one first."""
+
+    def __init__(self, entries: Mapping[str, Sequence[Pronunciation]]) -> None:
+        merged: dict[str, list[Pronunciation]] = {}
+        for word, variants in entries.items():
+            known = merged.setdefault(fold(word), [])
+            known[:] = dict.fromkeys([*known, *map(tuple, variants)])
+        self.entries: Mapping[str, list[Pronunciation]] = merged
+        self.phones = frozenset(phone for variants in merged.values() for variant in variants for phone in variant)
+
+    @staticmethod
+    def read(path: Path | str) -> "Lexicon":
+        """Read lines of a word and then its phones, in Kaldi's style or CMUdict's."""
+        path = Path(path)
+        try:
+            if path.stat().st_size > MAX_FILE_BYTES:
+                raise InputError(f"{path}: a lexicon may have {MAX_FILE_BYTES:,} bytes. Keep only the words in use.")
+            lines = path.read_text(encoding="utf-8-sig").splitlines()
+        except OSError as error:
+            raise InputError(f"{path}: cannot read the lexicon ({error.strerror}). Check the path.") from error
+        except UnicodeDecodeError as error:
+            raise InputError(f"{path}: the lexicon is not UTF-8 text. Save it as UTF-8.") from error
+        entries: dict[str, list[Pronunciation]] = {}
+        for number, line in enumerate(lines, start=1):
+            fields = [field for field in _SEPARATOR.split(_COMMENT.sub("", line)) if field]
+            if not fields:
+                continue
+            phones = tuple(field for field in fields[1:] if not _PROBABILITY.fullmatch(field))
+            if not phones:
+                raise InputError(f"{path}, line {number}: {fields[0]!r} has no phones. Write it as 'see S IY1'.")
+            entries.setdefault(fold(_VARIANT_NUMBER.sub("", fields[0])), []).append(phones)
+        if not entries:
+            raise InputError(f"{path}: the lexicon has no words. Write one on each line, as 'see S IY1'.")
+        return Lexicon(entries)
+
+    @staticmethod
+    @cache
+    def english() -> "Lexicon":
+        """CMUdict, in ARPAbet with stress digits."""
+        text = gzip.decompress(ENGLISH_PATH.read_bytes()).decode("ascii")
+        return Lexicon._over(_SortedLines(text), STRESSED_ARPABET)
+
+    @staticmethod
+    def _over(entries: Mapping[str, list[Pronunciation]], phones: frozenset[str]) -> "Lexicon":
+        """Wrap entries that are already folded, without reading through them."""
+        lexicon = Lexicon({})
+        lexicon.entries, lexicon.phones = entries, phones
+        return lexicon
+
+    def overridden_by(self, other: "Lexicon") -> "Lexicon":
+        """Both lexicons' words and phones. A word in both has only the other's pronunciations."""
+        layers: list[Any] = [other.entries, self.entries]  # ChainMap's type asks for mappings that it may write to
+        return Lexicon._over(ChainMap(*layers), self.phones | other.phones)
+
+    def variants(self, word: str) -> list[Pronunciation]:
+        return list(self.entries.get(fold(word), ()))
+
+    def as_text(self) -> str:
+        """Kaldi's lexicon.txt, sorted by word."""
+        return "".join(f"{word} {' '.join(phones)}\n" for word in sorted(self.entries) for phones in self.entries[word])
+
+    def write(self, path: Path | str) -> None:
+        write_text(Path(path), self.as_text())
+
+
+class _SortedLines(Mapping[str, list[Pronunciation]]):
+    """The output of `Lexicon.as_text`, searched in place: parsing it all would take longer than scoring a clip."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def _word_on_line_at(self, offset: int) -> str:
+        start = self._text.rfind("\n", 0, offset) + 1
+        return self._text[start : self._text.index(" ", start)]
+
+    def __getitem__(self, word: str) -> list[Pronunciation]:
+        start = bisect_left(range(len(self._text)), word, key=self._word_on_line_at)
+        variants = []
+        while start < len(self._text) and self._word_on_line_at(start) == word:
+            end = self._text.index("\n", start)
+            variants.append(tuple(self._text[start:end].split()[1:]))
+            start = end + 1
+        if not variants:
+            raise KeyError(word)
+        return variants
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(dict.fromkeys(line.partition(" ")[0] for line in self._text.splitlines()))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)

@@ -1,0 +1,88 @@
+"""Rebuild the English lexicon and the spelling model in local/earmark/data from their sources.
+
+Usage: python utils/pack_english.py cmudict.dict checkpoint20.npz
+
+The first is the CMU Pronouncing Dictionary; the second is the weights file of g2p_en 2.1.0.
+"""
+
+import gzip
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from earmark.corpus.lexicon import ENGLISH_PATH, Lexicon
+from earmark.corpus.spelling import WEIGHTS_PATH
+
+# Readings that CMUdict lacks. They go into the lexicon, not the text rules, so that a user's lexicon can replace them.
+ABBREVIATIONS = {
+    "approx": "approximately",
+    "apr": "april",
+    "aug": "august",
+    "ave": "avenue",
+    "blvd": "boulevard",
+    "capt": "captain",
+    "cm": "centimeter|centimeters",
+    "co": "company",
+    "corp": "corporation",
+    "dec": "december",
+    "dept": "department",
+    "e.g.": "for example",
+    "feb": "february",
+    "ft": "foot|feet|fort",
+    "gov": "governor",
+    "hr": "hour|h. r.",
+    "hrs": "hours",
+    "i.e.": "i. e.|that is",
+    "inc": "incorporated",
+    "jan": "january",
+    "kg": "kilogram|kilograms",
+    "km": "kilometer|kilometers",
+    "lb": "pound|pounds",
+    "lbs": "pounds",
+    "lt": "lieutenant",
+    "ltd": "limited",
+    "mg": "milligram|milligrams",
+    "ml": "milliliter|milliliters",
+    "mm": "millimeter|millimeters",
+    "mph": "miles per hour",
+    "nov": "november",
+    "oct": "october",
+    "oz": "ounce|ounces",
+    "prof": "professor",
+    "rd": "road",
+    "sep": "september",
+    "sept": "september",
+    "sgt": "sergeant",
+    "sr": "senior",
+    "vs": "versus",
+}
+
+
+def pack_lexicon(source: Path) -> None:
+    cmudict = Lexicon.read(source)
+    entries = {word: cmudict.variants(word) for word in cmudict.entries}
+    for word, readings in ABBREVIATIONS.items():
+        for reading in readings.split("|"):
+            phones = tuple(phone for part in reading.split() for phone in cmudict.entries[part][0])
+            entries.setdefault(word, []).append(phones)
+    ENGLISH_PATH.write_bytes(gzip.compress(Lexicon(entries).as_text().encode("ascii"), mtime=0))
+
+
+def pack_weights(source: Path) -> None:
+    """Round each row of each matrix to eight bits, a quarter of the size."""
+    packed = {}
+    for name, weights in np.load(source).items():
+        if weights.ndim == 1:
+            packed[name] = weights
+        else:
+            step = np.abs(weights).max(axis=1, keepdims=True) / 127
+            packed[name], packed[f"{name}.step"] = np.round(weights / step).astype(np.int8), step
+    np.savez_compressed(WEIGHTS_PATH, allow_pickle=False, **packed)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 3:
+        sys.exit(__doc__)
+    pack_lexicon(Path(sys.argv[1]))
+    pack_weights(Path(sys.argv[2]))
