@@ -17,6 +17,7 @@ ENTRIES = {"don't": [("D", "OW1", "N", "T")], "read": [("R", "IY1", "D"), ("R", 
         "\ufeff;;; mine\r\nREAD  R IY1 D\r\n\r\nREAD(2)  R EH1 D # past\r\nDON’T  D OW1 N T\r\n",
         "# mine\nRead\tR IY1 D\nread\tR\tEH1\tD \nREAD R IY1 D\n don't\tD OW1 N T\n",
         "read 1.0 R IY1 D\nread 0.4 R EH1 D\ndon't 1.0 D OW1 N T\n",
+        '"read"\t"R IY1 D"\n"read"\t"R EH1 D"\n"don\'t"\t"D OW1 N T"\n',
         "read,R IY1 D\nread, R EH1 D\n,\ndon't;D OW1 N T\n",
     ],
 )
@@ -34,7 +35,12 @@ def test_any_phone_set_survives_writing(tmp_path):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(b"a AH0\nthe\n", "line 2: 'the' has no phones"), (b"# only\n", "no words"), (b"\xff\xfea\x00", "UTF-8")],
+    [
+        (b"a AH0\nthe\n", "line 2: 'the' has no phones"),
+        (b"# only\n", "no words"),
+        (b"\xff\xfea\x00", "UTF-8"),
+        (b"My words\nsee S IY1\n", "'words' is not a phone"),
+    ],
 )
 def test_bad_files(tmp_path, content, cause):
     (tmp_path / "bad.txt").write_bytes(content)

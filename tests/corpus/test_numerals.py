@@ -30,6 +30,7 @@ def test_cardinals_and_ordinals_agree_with_inflect():
         ("0.05", "zero point zero five", "point oh five"),
         ("-3", "minus three", "negative three"),
         ("1980s", "nineteen eighties", "nineteen eighties"),
+        ("9.30", "nine point three zero", "half past nine"),
         ("7:05", "seven oh five", "seven oh five"),
         ("14:00", "two o'clock", "fourteen hundred"),
         ("12:45", "twelve forty five", "quarter to one"),

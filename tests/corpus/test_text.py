@@ -48,6 +48,7 @@ def test_words_stay_as_written(text, words):
         ("St.", "saint|street"),
         ("vs.", "versus"),
         ("U.S.", "u. s."),
+        ("GreenTable", "green table"),
         ("Q&A", "q. and a."),
         ("the WHO", "who|w. h. o."),
         ("example.com", "example dot com"),

@@ -26,6 +26,7 @@ _APOSTROPHES_AND_HYPHENS = str.maketrans("’‘ʼ`´′‐‑–−", "''''''--
 _COMMENT = re.compile(r"^\s*;;;.*|(^|\s)#.*")
 _SEPARATOR = re.compile(r"[\s;]+|,(?!\d)")
 _VARIANT_NUMBER = re.compile(r"(?<=.)\(\d+\)$")
+_PROSE = re.compile("[A-Za-z][a-z]{3,}")
 _PROBABILITY = re.compile(r"\d*\.\d+")  # the extra columns of Kaldi's lexiconp.txt
 
 
@@ -64,7 +65,8 @@ class Lexicon:
             raise InputError(f"{path}: the lexicon is not UTF-8 text. Save it as UTF-8.") from error
         entries: dict[str, list[Pronunciation]] = {}
         for number, line in enumerate(lines, start=1):
-            fields = [field for field in _SEPARATOR.split(_COMMENT.sub("", line)) if field]
+            unquoted = line.replace('"', "") if line.endswith('"') else line  # elsewhere it is X-SAMPA's stress mark
+            fields = [field for field in _SEPARATOR.split(_COMMENT.sub("", unquoted)) if field]
             if not fields:
                 continue
             phones = tuple(field for field in fields[1:] if not _PROBABILITY.fullmatch(field))
@@ -73,7 +75,10 @@ class Lexicon:
             entries.setdefault(fold(_VARIANT_NUMBER.sub("", fields[0])), []).append(phones)
         if not entries:
             raise InputError(f"{path}: the lexicon has no words. Write one on each line, as 'see S IY1'.")
-        return Lexicon(entries)
+        lexicon = Lexicon(entries)
+        if lexicon.is_english and (prose := sorted(filter(_PROSE.fullmatch, lexicon.phones))):
+            raise InputError(f"{path}: {prose[0]!r} is not a phone. Start titles and notes with '#'.")
+        return lexicon
 
     @staticmethod
     @cache
@@ -93,6 +98,12 @@ class Lexicon:
         """Both lexicons' words and phones. A word in both has only the other's pronunciations."""
         layers: list[Any] = [other.entries, self.entries]  # ChainMap's type asks for mappings that it may write to
         return Lexicon._over(ChainMap(*layers), self.phones | other.phones)
+
+    @property
+    def is_english(self) -> bool:
+        """Whether the phones include all of ARPAbet, or are mostly from it."""
+        phones = set(without_stress(list(self.phones)))
+        return phones >= ARPABET or len(phones & ARPABET) > len(phones - ARPABET)
 
     def variants(self, word: str) -> list[Pronunciation]:
         return list(self.entries.get(fold(word), ()))

@@ -29,7 +29,7 @@ _SIGN = f"[{''.join(CURRENCIES)}]"
 def readings(figure: str) -> list[str]:
     """Every accepted reading of a lower-case figure, the likeliest first; none if it is not a figure."""
     if re.fullmatch(NUMBER, figure):
-        return _number(figure)
+        return _number(figure) + (readings(figure.replace(".", ":")) if "." in figure else [])  # 9.30 may be a time
     if match := re.fullmatch(rf"({_WHOLE})(?:st|nd|rd|th)", figure):
         return _ordinals(match[1])
     if match := re.fullmatch(r"'?([0-9]*0)'?s", figure):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import chain, pairwise, zip_longest
 
 from earmark.corpus import numerals
-from earmark.corpus.lexicon import ARPABET, Lexicon, Pronunciation, fold, without_stress
+from earmark.corpus.lexicon import Lexicon, Pronunciation, fold, without_stress
 from earmark.errors import InputError
 
 MAX_TEXT_CHARACTERS = 50_000  # about an hour of reading
@@ -83,9 +83,8 @@ class _Reader:
     def __init__(self, lexicon: Lexicon, capitals_matter: bool) -> None:
         self.lexicon = lexicon
         self.capitals_matter = capitals_matter
-        phones = set(without_stress(list(lexicon.phones)))
-        self.is_english = phones >= ARPABET or len(phones & ARPABET) > len(phones - ARPABET)
-        self.has_stress = phones != lexicon.phones
+        self.is_english = lexicon.is_english
+        self.has_stress = set(without_stress(list(lexicon.phones))) != lexicon.phones
 
     def word(self, written: str) -> Word:
         found = self._listed(fold(written))
@@ -181,7 +180,8 @@ class _Reader:
 
 
 def _in_plain_letters(written: str) -> str:
-    spelling = fold(re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", "-and-", written)).translate(_PLAIN_LETTERS)
+    parted = re.sub("(?<=[a-z]{2})(?=[A-Z])", "-", written)  # OpenSLR
+    spelling = fold(re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", "-and-", parted)).translate(_PLAIN_LETTERS)
     plain = "".join(letter for letter in unicodedata.normalize("NFKD", spelling) if not unicodedata.combining(letter))
     unreadable = any(_is_spoken(letter) and not letter.isascii() and letter not in _SYMBOLS for letter in plain)
     if unreadable or not any(map(_is_spoken, plain)):
