@@ -1,0 +1,41 @@
+"""A phone in its surroundings, to play and to see within a page."""
+
+import base64
+import io
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import soundfile
+
+from earmark.audit.results import Excerpt
+from earmark.corpus.audio import SAMPLE_RATE, read_audio
+from earmark.errors import InputError
+
+CONTEXT_SECONDS = 1.5
+BARS = 160
+
+
+@dataclass(frozen=True)
+class Clip:
+    uri: str
+    peaks: list[float]  # [BARS], 0 to 1
+    start: float  # of the phone, as shares of the clip
+    end: float
+
+
+def clip_of(excerpt: Excerpt) -> Clip | str:
+    """The clip, or why there is none: a moved recording should not cost the rest of the sheet."""
+    try:
+        samples = read_audio(Path(excerpt.audio))
+    except InputError as error:
+        return str(error)
+    first = max(0, round((excerpt.start - CONTEXT_SECONDS) * SAMPLE_RATE))
+    samples = samples[first : round((excerpt.end + CONTEXT_SECONDS) * SAMPLE_RATE)]
+    if len(samples) < BARS:
+        return f"{excerpt.audio} ends before this phone. Rerun the recipe if the recording has changed."
+    soundfile.write(encoded := io.BytesIO(), samples, SAMPLE_RATE, format="MP3")  # the format every browser plays
+    peaks = np.array([abs(part).max() for part in np.array_split(samples, BARS)])
+    start, end = ((time * SAMPLE_RATE - first) / len(samples) for time in (excerpt.start, excerpt.end))
+    uri = "data:audio/mpeg;base64," + base64.b64encode(encoded.getvalue()).decode()
+    return Clip(uri, (peaks / max(peaks.max(), 1e-6)).tolist(), start, end)

@@ -1,0 +1,184 @@
+#!/usr/bin/env python3
+"""Measure the audit against planted truths. Prints the tables of docs/audit.md.
+
+    utils/benchmarks/audit.py [--work-dir egs/speechocean762] [--runs 100] [severity power null fair size]
+
+The comparison with Dawid-Skene needs `pip install crowd-kit`.
+"""
+
+import resource
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+import numpy as np
+import pandas as pd
+from scipy.special import expit, logit
+
+from earmark.audit import ratings_of
+from earmark.audit.bias import FALSE_DISCOVERY_RATE, estimate_biases
+from earmark.audit.design import build_design
+from earmark.audit.quality import estimate_quality
+from earmark.audit.severity import estimate_severities, find_disagreements, fit_severity
+from earmark.audit.simulation import THRESHOLDS, assign_assessors, mark, simulate_items, true_scores
+from earmark.corpus.manifests import read_utterances
+
+Random = np.random.Generator
+Items = Callable[[Random, int, int], pd.DataFrame]  # (random, speakers, items each)
+
+CELL_RATINGS = 500
+TASTE = 0.3  # logits
+SCALES = {"0-2": THRESHOLDS, "binary": (-1.0,), "0-100": tuple(np.linspace(-7, 7, 100))}
+AUDIT_COMMAND = "from earmark.cli.audit import audit; audit()"
+
+
+def real_items(work_dir: Path) -> Items:
+    """A corpus's phones with their speakers. Quality is what makes a simulated assessor give the experts' mean."""
+    ratings = ratings_of(read_utterances(work_dir / "data" / "valid"))
+    items = ratings.groupby(["item", "speaker", "phone", "gender"], as_index=False)["score"].mean()
+    quality = np.linspace(logit(0.01), logit(0.99), 200) + np.mean(THRESHOLDS)
+    items["quality"] = np.interp(items.pop("score"), sum(expit(quality - cut) for cut in THRESHOLDS), quality)
+
+    def draw(random: Random, speakers: int, items_each: int) -> pd.DataFrame:
+        chosen = items[items["speaker"].isin(random.choice(items["speaker"].unique(), speakers, replace=False))]
+        return chosen.sample(frac=1, random_state=random).groupby("speaker").head(items_each).reset_index(drop=True)
+
+    return draw
+
+
+def severities(random: Random, assessors: int) -> np.ndarray:
+    severity = random.normal(0, 0.8, assessors)
+    return severity - severity.mean()
+
+
+def findings(table: pd.DataFrame) -> set[tuple[str, str, str, bool]]:
+    """(assessor, factor, level, harsher). This is the audit without the parts that findings do not depend on."""
+    design = build_design(table, "simulation")
+    pairs = find_disagreements(design)
+    cells = estimate_biases(design, pairs, estimate_severities(design, pairs).dispersion)
+    found = cells.loc[cells["p_adjusted"] <= FALSE_DISCOVERY_RATE, "effect"]
+    return {(design.names[j], f, design.factors[f].categories[k], e > 0) for (f, j, k), e in found.items()}
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def header(*names: str) -> None:
+    print()
+    row(*names)
+    row(*["---"] * len(names))
+
+
+def severity(sources: dict[str, Items], runs: int) -> None:
+    header("Items", "Scale", "Speakers", "Taste", "Mean correlation", "Lowest", "Coverage")
+    cases = [(name, "0-2", 100, 0.0) for name in sources] + [(name, "0-2", 100, TASTE) for name in sources]
+    cases += [("seeded", "binary", 100, 0.0), ("seeded", "0-100", 100, 0.0), ("seeded", "0-2", 8, TASTE)]
+    for name, scale, speakers, taste in cases:
+        correlations, covered = [], []
+        for random in map(np.random.default_rng, range(runs // 2)):
+            truth = severities(random, 20)
+            rows = assign_assessors(random, sources[name](random, speakers, 6000 // speakers), truth, taste=taste)
+            design = build_design(mark(random, rows, SCALES[scale]).drop(columns=["phone", "gender"]), name)
+            found = estimate_severities(design, find_disagreements(design))
+            correlations.append(np.corrcoef(truth, found.value)[0, 1])
+            covered.append(abs(found.value - truth) <= found.margin)
+        figures = f"{np.mean(correlations):.3f}", f"{min(correlations):.3f}", f"{np.mean(covered):.1%}"
+        row(name, scale, speakers, taste, *figures)
+
+
+def power(sources: dict[str, Items], runs: int) -> None:
+    """Five assessors, three to an item. The first is one logit harsher on a level that holds 500 of their ratings."""
+    header("Items", "Planted on", "Taste", "Found", "Other findings per run")
+    for name, draw in sources.items():
+        for factor, taste in [("phone", TASTE), ("gender", 0.0), ("gender", TASTE)]:
+            found, others = 0, 0
+            for random in map(np.random.default_rng, range(runs)):
+                items = draw(random, 100, 140 if factor == "phone" else 25)
+                level = items[factor].mode()[0]
+                rows = assign_assessors(random, items, severities(random, 5), taste=taste)
+                cell = rows.index[(rows["assessor"] == "r000") & (rows[factor] == level)]
+                rows.loc[cell, "impression"] -= 1
+                spare = rows["item"][random.permutation(cell)[CELL_RATINGS:]]
+                result = findings(mark(random, rows[~rows["item"].isin(spare)]))
+                planted = {("r000", factor, level, True)}
+                mirrored = {finding for finding in result if factor == "gender" and finding[:2] == ("r000", factor)}
+                found, others = found + (planted <= result), others + len(result - planted - mirrored)
+            row(name, factor, taste, f"{found / runs:.0%}", f"{others / runs:.2f}")
+
+
+def null(sources: dict[str, Items], runs: int) -> None:
+    header("Items", "Scale", "Speakers", "Taste", "Runs with any finding")
+    cases = [(name, "0-2", 60, 0.5) for name in sources]
+    cases += [("seeded", "0-2", 12, 1.0), ("seeded", "binary", 60, 0.0), ("seeded", "0-100", 60, 0.5)]
+    for name, scale, speakers, taste in cases:
+        alarms = 0
+        for random in map(np.random.default_rng, range(2 * runs)):
+            items = sources[name](random, speakers, 2400 // speakers)
+            rows = assign_assessors(random, items, severities(random, 5), taste=taste)
+            alarms += bool(findings(mark(random, rows, SCALES[scale])))
+        row(name, scale, speakers, taste, f"{alarms} of {2 * runs}")
+
+
+def fair(sources: dict[str, Items], runs: int) -> None:
+    """Root mean squared error against the score that the whole panel of 20 is expected to give."""
+    from crowdkit.aggregation import DawidSkene
+
+    header("Items", "Error of", "Raw mean", "Dawid-Skene", "Fair score", "Fair / raw")
+    for name, draw in sources.items():
+        errors = []
+        for random in map(np.random.default_rng, range(max(1, runs // 20))):
+            truth, items = severities(random, 20), draw(random, 100, 60)
+            table = mark(random, assign_assessors(random, items, truth, matching=10))
+            design = build_design(table, name)
+            quality = estimate_quality(design, fit_severity(design, find_disagreements(design)))
+            votes = table.rename(columns={"item": "task", "assessor": "worker", "score": "label"})
+            classes = DawidSkene(n_iter=30).fit_predict_proba(votes[["task", "worker", "label"]])
+            estimates = {
+                "raw": table.groupby("item")["score"].mean(),
+                "dawid-skene": classes @ classes.columns.to_numpy(float),
+                "fair": pd.Series(quality.fair, index=design.items["item"]),
+            }
+            error = pd.DataFrame(estimates).loc[items["item"]].sub(true_scores(items, truth).to_numpy(), axis=0)
+            by_speaker = error.groupby(items["speaker"].to_numpy()).mean()
+            errors.append([(by_speaker**2).mean(), (error**2).mean()])
+        for unit, rmse in zip(["speakers", "items"], np.sqrt(np.mean(errors, axis=0)), strict=True):
+            row(name, unit, *(f"{value:.3f}" for value in rmse), f"{rmse[2] / rmse[0]:.2f}")
+
+
+def size(sources: dict[str, Items], runs: int) -> None:
+    """The whole command, from a CSV file to JSON, pages and fair scores, in a process of its own."""
+    header("Ratings", "CPU seconds", "Peak memory, MB")
+    for speakers in (333, 3334):
+        random = np.random.default_rng(0)
+        rows = assign_assessors(random, simulate_items(random, speakers, 100, 39), severities(random, 100), taste=TASTE)
+        rows.loc[(rows["assessor"] == "r000") & (rows["gender"] == "f"), "impression"] -= 1
+        with tempfile.TemporaryDirectory() as folder:
+            mark(random, rows).to_csv(path := Path(folder) / "ratings.csv", index=False)
+            before = resource.getrusage(resource.RUSAGE_CHILDREN)
+            command = [sys.executable, "-c", AUDIT_COMMAND, str(path), "--out-dir", folder]
+            subprocess.run(command, check=True, capture_output=True)
+            after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        row(f"{len(rows):,}", f"{sum(after[:2]) - sum(before[:2]):.1f}", after.ru_maxrss // 1024)
+
+
+BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (size, severity, power, null, fair)}
+
+
+@click.command(help=__doc__)
+@click.argument("names", nargs=-1, type=click.Choice(list(BENCHMARKS)))
+@click.option("--work-dir", type=click.Path(exists=True, path_type=Path), help="Also use this recipe's real items.")
+@click.option("--runs", default=100, show_default=True)
+def main(names: tuple[str, ...], work_dir: Path | None, runs: int) -> None:
+    sources: dict[str, Items] = {"seeded": simulate_items}
+    if work_dir:
+        sources["real"] = real_items(work_dir)
+    for name in names or BENCHMARKS:
+        BENCHMARKS[name](sources, runs)
+
+
+if __name__ == "__main__":
+    main()
