@@ -24,12 +24,10 @@ from earmark.audit.design import build_design
 from earmark.audit.quality import estimate_quality
 from earmark.audit.severity import estimate_severities, find_disagreements, fit_severity
 from earmark.audit.simulation import THRESHOLDS, assign_assessors, mark, simulate_items, true_scores
-from earmark.corpus.manifests import read_utterances
 
 Random = np.random.Generator
 Items = Callable[[Random, int, int], pd.DataFrame]  # (random, speakers, items each)
 
-CELL_RATINGS = 500
 TASTE = 0.3  # logits
 SCALES = {"0-2": THRESHOLDS, "binary": (-1.0,), "0-100": tuple(np.linspace(-7, 7, 100))}
 AUDIT_COMMAND = "from earmark.cli.audit import audit; audit()"
@@ -37,6 +35,8 @@ AUDIT_COMMAND = "from earmark.cli.audit import audit; audit()"
 
 def real_items(work_dir: Path) -> Items:
     """A corpus's phones with their speakers. Quality is what makes a simulated assessor give the experts' mean."""
+    from earmark.corpus.manifests import read_utterances
+
     ratings = ratings_of(read_utterances(work_dir / "data" / "valid"))
     items = ratings.groupby(["item", "speaker", "phone", "gender"], as_index=False)["score"].mean()
     quality = np.linspace(logit(0.01), logit(0.99), 200) + np.mean(THRESHOLDS)
@@ -74,40 +74,42 @@ def header(*names: str) -> None:
 
 
 def severity(sources: dict[str, Items], runs: int) -> None:
-    header("Items", "Scale", "Speakers", "Taste", "Mean correlation", "Lowest", "Coverage")
-    cases = [(name, "0-2", 100, 0.0) for name in sources] + [(name, "0-2", 100, TASTE) for name in sources]
-    cases += [("seeded", "binary", 100, 0.0), ("seeded", "0-100", 100, 0.0), ("seeded", "0-2", 8, TASTE)]
-    for name, scale, speakers, taste in cases:
+    header("Items", "Scale", "Speakers", "Ratings", "Taste", "Mean correlation", "Lowest", "Coverage")
+    cases = [("seeded", scale, 100, 60, 0.0) for scale in SCALES]
+    cases += [("seeded", "0-2", 100, 60, TASTE), ("seeded", "0-2", 8, 750, TASTE)]
+    cases += [("real", "0-2", 100, 60, TASTE), ("real", "0-2", 250, 100, TASTE)] if "real" in sources else []
+    for name, scale, speakers, items_each, taste in cases:
         correlations, covered = [], []
         for random in map(np.random.default_rng, range(runs // 2)):
             truth = severities(random, 20)
-            rows = assign_assessors(random, sources[name](random, speakers, 6000 // speakers), truth, taste=taste)
+            rows = assign_assessors(random, sources[name](random, speakers, items_each), truth, taste=taste)
             design = build_design(mark(random, rows, SCALES[scale]).drop(columns=["phone", "gender"]), name)
             found = estimate_severities(design, find_disagreements(design))
             correlations.append(np.corrcoef(truth, found.value)[0, 1])
             covered.append(abs(found.value - truth) <= found.margin)
         figures = f"{np.mean(correlations):.3f}", f"{min(correlations):.3f}", f"{np.mean(covered):.1%}"
-        row(name, scale, speakers, taste, *figures)
+        row(name, scale, speakers, f"{len(rows):,}", taste, *figures)
 
 
 def power(sources: dict[str, Items], runs: int) -> None:
-    """Five assessors, three to an item. The first is one logit harsher on a level that holds 500 of their ratings."""
-    header("Items", "Planted on", "Taste", "Found", "Other findings per run")
-    for name, draw in sources.items():
-        for factor, taste in [("phone", TASTE), ("gender", 0.0), ("gender", TASTE)]:
-            found, others = 0, 0
-            for random in map(np.random.default_rng, range(runs)):
-                items = draw(random, 100, 140 if factor == "phone" else 25)
-                level = items[factor].mode()[0]
-                rows = assign_assessors(random, items, severities(random, 5), taste=taste)
-                cell = rows.index[(rows["assessor"] == "r000") & (rows[factor] == level)]
-                rows.loc[cell, "impression"] -= 1
-                spare = rows["item"][random.permutation(cell)[CELL_RATINGS:]]
-                result = findings(mark(random, rows[~rows["item"].isin(spare)]))
-                planted = {("r000", factor, level, True)}
-                mirrored = {finding for finding in result if factor == "gender" and finding[:2] == ("r000", factor)}
-                found, others = found + (planted <= result), others + len(result - planted - mirrored)
-            row(name, factor, taste, f"{found / runs:.0%}", f"{others / runs:.2f}")
+    """Five assessors, three to an item. The first is one logit harsher on the commonest phone or gender."""
+    header("Items", "Planted on", "Ratings in the cell", "Runs where found", "Other findings per run")
+    cases = [(name, factor, 500) for name in sources for factor in ("phone", "gender")]
+    cases += [("real", "phone", 1000), ("real", "gender", 2000)] if "real" in sources else []
+    for name, factor, cell_ratings in cases:
+        found, others = 0, 0
+        for random in map(np.random.default_rng, range(runs)):
+            items = sources[name](random, 100, cell_ratings * (28 if factor == "phone" else 5) // 100)
+            level = items[factor].mode()[0]
+            rows = assign_assessors(random, items, severities(random, 5), taste=TASTE)
+            cell = rows.index[(rows["assessor"] == "r000") & (rows[factor] == level)]
+            rows.loc[cell, "impression"] -= 1
+            spare = rows["item"][random.permutation(cell)[cell_ratings:]]
+            result = findings(mark(random, rows[~rows["item"].isin(spare)]))
+            planted = {("r000", factor, level, True)}
+            mirrored = {finding for finding in result if factor == "gender" and finding[:2] == ("r000", factor)}
+            found, others = found + (planted <= result), others + len(result - planted - mirrored)
+        row(name, factor, cell_ratings, f"{found} of {runs}", f"{others / runs:.2f}")
 
 
 def null(sources: dict[str, Items], runs: int) -> None:
@@ -150,11 +152,15 @@ def fair(sources: dict[str, Items], runs: int) -> None:
 
 
 def size(sources: dict[str, Items], runs: int) -> None:
-    """The whole command, from a CSV file to JSON, pages and fair scores, in a process of its own."""
-    header("Ratings", "CPU seconds", "Peak memory, MB")
-    for speakers in (333, 3334):
+    """The whole command, from a CSV file to JSON, pages and fair scores, in a process of its own.
+
+    Run it alone: a child's peak memory starts from its parent's.
+    """
+    header("Ratings", "To an item", "CPU seconds", "Peak memory, MB")
+    for speakers, items_each, per_item in [(333, 100, 3), (3334, 100, 3), (250, 40, 100)]:
         random = np.random.default_rng(0)
-        rows = assign_assessors(random, simulate_items(random, speakers, 100, 39), severities(random, 100), taste=TASTE)
+        items = simulate_items(random, speakers, items_each, phones=39)
+        rows = assign_assessors(random, items, severities(random, 100), per_item, TASTE)
         rows.loc[(rows["assessor"] == "r000") & (rows["gender"] == "f"), "impression"] -= 1
         with tempfile.TemporaryDirectory() as folder:
             mark(random, rows).to_csv(path := Path(folder) / "ratings.csv", index=False)
@@ -162,7 +168,7 @@ def size(sources: dict[str, Items], runs: int) -> None:
             command = [sys.executable, "-c", AUDIT_COMMAND, str(path), "--out-dir", folder]
             subprocess.run(command, check=True, capture_output=True)
             after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        row(f"{len(rows):,}", f"{sum(after[:2]) - sum(before[:2]):.1f}", after.ru_maxrss // 1024)
+        row(f"{len(rows):,}", per_item, f"{sum(after[:2]) - sum(before[:2]):.1f}", after.ru_maxrss // 1024)
 
 
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (size, severity, power, null, fair)}

@@ -45,9 +45,11 @@ def estimate_biases(design: Design, pairs: Disagreements, dispersion: float) -> 
 def _with_inference(cells: pd.DataFrame) -> pd.DataFrame:
     margin = stats.t.ppf(0.975, cells["freedom"]) * cells["error"]
     p = 2 * stats.t.sf(cells["effect"].abs() / cells["error"], cells["freedom"])
-    return cells.assign(
-        low=cells["effect"] - margin, high=cells["effect"] + margin, p=p, p_adjusted=stats.false_discovery_control(p)
-    )
+    # Weighted Benjamini-Hochberg: factors share the error rate equally, so 39 phones do not drown two genders.
+    tests = cells.groupby("factor")["effect"].transform("size")
+    weight = len(cells) / (tests * cells.index.unique("factor").size)
+    p_adjusted = np.maximum(p, stats.false_discovery_control((p / weight).clip(upper=1)))
+    return cells.assign(low=cells["effect"] - margin, high=cells["effect"] + margin, p_adjusted=p_adjusted)
 
 
 def _add_suspects(cells: pd.DataFrame, suspects: np.ndarray) -> bool:

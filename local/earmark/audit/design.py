@@ -79,7 +79,7 @@ def build_design(ratings: pd.DataFrame, source: str) -> Design:
         cluster=starts_cluster.cumsum() - 1,
         score=score,
         step=_steps(score),
-        factors={name: _levels(table, name, source) for name in table if name not in (*REQUIRED, "speaker")},
+        factors={name: _levels(table, name, source) for name in sorted(set(table) - {*REQUIRED, "speaker"})},
         constant=constant,
         group=_linked_groups(item, assessor, constant),
         notes=notes,

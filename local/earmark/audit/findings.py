@@ -11,7 +11,7 @@ MAX_SCORES_FOR_RATES = 3  # on longer scales, mean scores say more than the shar
 
 
 def describe_findings(design: Design, cells: pd.DataFrame) -> list[Finding]:
-    """Strongest evidence first. "The others" in a sentence are the yardstick that its test used."""
+    """Strongest evidence first. A sentence's "others" and "elsewhere" are the yardstick that its test used."""
     scale = np.unique(design.score)
     own = (design.score < scale[-1]).astype(float) if len(scale) <= MAX_SCORES_FOR_RATES else design.score
     findings = []
@@ -26,22 +26,27 @@ def describe_findings(design: Design, cells: pd.DataFrame) -> list[Finding]:
             level = levels.categories[code]
             if factor in TIME_COLUMNS and level == EARLIER:
                 continue  # the later half tells the same story
-            inside = sums.loc[(assessor, code)]
-            outside = sums.loc[assessor].sum() - inside
+            inside, rest = sums.loc[(assessor, code)], sums.loc[assessor].drop(code)
+            usual = rest.drop([k for j, k in set_aside if j == assessor], errors="ignore")
+            outside = (usual if len(usual) else rest).sum()
             effect, low, high, p_adjusted = map(float, cell[["effect", "low", "high", "p_adjusted"]])
             finding = Finding(design.names[assessor], factor, level, effect, low, high, p_adjusted, int(inside.ratings))
             absent = sum(j != assessor and k == code for j, k in set_aside)
-            finding.sentence = _sentence(finding, scale, inside / inside.ratings, outside / outside.ratings, absent)
+            rates = inside / inside.ratings, outside / outside.ratings
+            finding.sentence = _sentence(finding, scale, *rates, absent, has_other_biases=0 < len(usual) < len(rest))
             findings.append(finding)
     return sorted(findings, key=lambda finding: (finding.p_adjusted, -finding.effect))
 
 
-def _sentence(finding: Finding, scale: np.ndarray, inside: pd.Series, outside: pd.Series, set_aside: int) -> str:
+def _sentence(
+    finding: Finding, scale: np.ndarray, inside: pd.Series, outside: pd.Series, set_aside: int, has_other_biases: bool
+) -> str:
     name, factor = finding.assessor, finding.factor
     if factor in TIME_COLUMNS:
         subject, elsewhere = f"the later half by {factor}", "In the earlier half"
     else:
-        subject, elsewhere = finding.level if factor == "phone" else f"items with {factor} {finding.level}", "Elsewhere"
+        subject = finding.level if factor == "phone" else f"items with {factor} {finding.level}"
+        elsewhere = "Elsewhere, other biases aside," if has_other_biases else "Elsewhere"
     others = f"the others{f' (less {set_aside} also biased there)' if set_aside else ''}, on the same recordings,"
     if len(scale) <= MAX_SCORES_FOR_RATES:
         style, verdict = ".1%", "wrong" if len(scale) == 2 else f"below {scale[-1]:g}"
