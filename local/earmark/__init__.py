@@ -1,1 +1,22 @@
 """Judges second-language pronunciation, and measures how each human assessor is biased."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from earmark.errors import InputError
+
+if TYPE_CHECKING:
+    from earmark.scoring.request import Request
+    from earmark.scoring.results import Assessment
+    from earmark.scoring.scorer import Scorer
+
+__all__ = ["Assessment", "InputError", "Request", "Scorer"]
+
+_HOMES = {"Assessment": "scoring.results", "Request": "scoring.request", "Scorer": "scoring.scorer"}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that commands which need no torch start at once."""
+    if name not in _HOMES:
+        raise AttributeError(f"module 'earmark' has no attribute '{name}'")
+    return getattr(importlib.import_module(f"earmark.{_HOMES[name]}"), name)

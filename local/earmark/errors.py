@@ -1,5 +1,9 @@
-"""The one exception that users see."""
+"""The exceptions that users see."""
 
 
 class InputError(Exception):
     """Something that the user can put right. The message names the file, the cause and the cure."""
+
+
+class DivergedError(InputError):
+    """Training could not give a model under these settings."""

@@ -8,11 +8,12 @@ import pytest
 import soundfile
 
 from earmark.audit import ratings_of
-from earmark.audit.folder import CORPUS, PREDICTIONS, audit_work_folder, write_work_folder_audit
+from earmark.audit.folder import CORPUS, PREDICTIONS, audit_work_folder
 from earmark.corpus.audio import decode
 from earmark.corpus.manifests import recording_of, write_manifests
 from earmark.corpus.utterance import Rating, Utterance
 from earmark.errors import InputError
+from earmark.report.audit import write_audit
 
 
 def utterance(name, ratings, audio="u.wav"):
@@ -50,7 +51,7 @@ def test_work_folder_with_a_scorer(tmp_path):
     predictions.loc[rated["assessor"] == "bob", "audio"] = "moved.wav"
     (tmp_path / PREDICTIONS).parent.mkdir(parents=True)
     predictions.to_csv(tmp_path / PREDICTIONS, sep="\t", index=False)
-    result = write_work_folder_audit(tmp_path, out := tmp_path / "audit")
+    write_audit(result := audit_work_folder(tmp_path), out := tmp_path / "audit")
 
     assert [a.neural_bias for a in result.assessors] == pytest.approx([0.2, -0.2])
     on_s = next(b for b in result.phone_biases if (b.assessor, b.phone) == ("ann", "S"))

@@ -9,27 +9,24 @@ from earmark.audit.ratings import ratings_of
 from earmark.audit.results import Audit
 from earmark.corpus.manifests import read_utterances
 from earmark.errors import InputError
-from earmark.report.audit import write_audit
 
 CORPUS = Path("data/valid")
 PREDICTIONS = Path("exp/models/scorer/phone_predictions.tsv")
 
 
 def audit_work_folder(work_dir: Path) -> Audit:
-    """Every split's ratings, with the scorer's evidence if it has been trained."""
     if not (work_dir / CORPUS).is_dir():
         raise InputError(f"{work_dir} has no {CORPUS}. Run the recipe's first stages, or give a table of ratings.")
-    utterances = read_utterances(work_dir / CORPUS)
-    design = build_design(ratings_of(utterances), str(work_dir / CORPUS))
+    return audit_corpus(work_dir / CORPUS, work_dir / PREDICTIONS)
+
+
+def audit_corpus(data: Path, predictions: Path | None) -> Audit:
+    """Every split's ratings, with the scorer's evidence if it has been trained."""
+    utterances = read_utterances(data)
+    design = build_design(ratings_of(utterances), str(data))
     audit = audit_design(design)
     if any(utterance.synthetic for utterance in utterances):
         audit.notes.append("The corpus holds synthetic speech.")
-    if (work_dir / PREDICTIONS).exists():
-        add_neural_evidence(audit, design, utterances, work_dir / PREDICTIONS)
-    return audit
-
-
-def write_work_folder_audit(work_dir: Path, out_dir: Path) -> Audit:
-    audit = audit_work_folder(work_dir)
-    write_audit(audit, out_dir)
+    if predictions and predictions.exists():
+        add_neural_evidence(audit, design, utterances, predictions)
     return audit

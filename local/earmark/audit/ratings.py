@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
+from earmark.corpus.phones import base_phone
 from earmark.corpus.utterance import Rating, Utterance
 
 COLUMNS = ["item", "assessor", "score", "speaker", "phone"]
@@ -48,7 +49,7 @@ def _marks(utterance: Utterance, rating: Rating, level: str, aspect: str) -> Ite
     if level == "phones":
         for word, scores in enumerate(rating.phones or []):
             for index, score in enumerate(scores):
-                phone = utterance.phones[word][index].rstrip("012") if utterance.phones else ""
+                phone = base_phone(utterance.phones[word][index]) if utterance.phones else ""
                 yield f"{utterance.id}/{word}/{index}", score, phone
     elif level == "words":
         for word, score in enumerate(rating.words.get(aspect, [])):

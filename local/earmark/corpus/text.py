@@ -43,15 +43,20 @@ class Word:
 
 def pronounce(text: str, lexicon: Lexicon) -> list[Word]:
     """One `Word` for each written word. What the lexicon lacks is worked out by the rules of English."""
-    if len(text) > MAX_TEXT_CHARACTERS:
-        raise InputError(f"The text has {len(text):,} characters, and the limit is {MAX_TEXT_CHARACTERS:,}. Split it.")
     reader = _Reader(lexicon, capitals_matter=not text.isupper())
-    words = [reader.word(written) for written in _split(text, lexicon)]
-    if not words:
-        raise InputError("The text has no words. Give the words that the speaker was asked to read.")
+    words = [reader.word(written) for written in written_words(text, lexicon)]
     for index, (word, following) in enumerate(pairwise(words)):
         if reader.is_english and word.text[0] in numerals.CURRENCIES and following.text.lower() in _MAGNITUDES:
             words[index : index + 2] = reader.large_sum(word, following)
+    return words
+
+
+def written_words(text: str, lexicon: Lexicon) -> list[str]:
+    """The words as typed, without the punctuation around them."""
+    if len(text) > MAX_TEXT_CHARACTERS:
+        raise InputError(f"The text has {len(text):,} characters, and the limit is {MAX_TEXT_CHARACTERS:,}. Split it.")
+    if not (words := list(_split(text, lexicon))):
+        raise InputError("The text has no words. Give the words that the speaker was asked to read.")
     return words
 
 

@@ -1,16 +1,14 @@
 """A phone in its surroundings, to play and to see within a page."""
 
-import base64
-import io
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import soundfile
 
 from earmark.audit.results import Excerpt
 from earmark.corpus.audio import SAMPLE_RATE, read_audio
 from earmark.errors import InputError
+from earmark.report.pages import audio_uri
 
 CONTEXT_SECONDS = 1.5
 BARS = 160
@@ -34,8 +32,6 @@ def clip_of(excerpt: Excerpt) -> Clip | str:
     samples = samples[first : round((excerpt.end + CONTEXT_SECONDS) * SAMPLE_RATE)]
     if len(samples) < BARS:
         return f"{excerpt.audio} ends before this phone. Rerun the recipe if the recording has changed."
-    soundfile.write(encoded := io.BytesIO(), samples, SAMPLE_RATE, format="MP3")  # the format every browser plays
     peaks = np.array([abs(part).max() for part in np.array_split(samples, BARS)])
     start, end = ((time * SAMPLE_RATE - first) / len(samples) for time in (excerpt.start, excerpt.end))
-    uri = "data:audio/mpeg;base64," + base64.b64encode(encoded.getvalue()).decode()
-    return Clip(uri, (peaks / max(peaks.max(), 1e-6)).tolist(), start, end)
+    return Clip(audio_uri(samples), (peaks / max(peaks.max(), 1e-6)).tolist(), start, end)

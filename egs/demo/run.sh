@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# A first run that needs no corpus: it synthesises one, with planted errors and three simulated, biased assessors.
+# Stage 0 downloads three Piper voices (240 MB), and stage 3 whisper-tiny (150 MB), from huggingface.co.
+#
+# Usage: run.sh [options]
+
+# shellcheck source=utils/recipe.sh
+. "$(dirname "$0")/../../utils/recipe.sh"
+
+stage 0 "Synthesise the corpus"               00_fetch.sh      "$recipe/prepare.py" "$corpus"
+stage 1 "Write lhotse manifests"              01_manifests.sh  "$recipe/prepare.py" "$corpus" "$data/raw"
+stage 2 "Validate, and draw dev speakers"     02_validate.sh   "$data/raw" "$data/valid"
+stage 3 "Compute features"                    03_features.sh   "$data/valid" "$data/features"
+stage 4 "Align from a flat start"             04_align.sh      "$data/valid" "$data/features" "$exp/align"
+stage 5 "Train the DNN-HMMs"                  05_posteriors.sh "$data/valid" "$data/features" "$exp/align" "$exp/posteriors"
+stage 6 "Compute GOP"                         06_gop.sh        "$data/valid" "$data/features" "$exp/posteriors" "$exp/gop"
+stage 7 "Train the ASIMs and the scorer"      07_train.sh      "$data/valid" "$data/features" "$exp/posteriors" "$exp/gop" "$exp/models"
+stage 8 "Score against each assessor"         08_score.sh      "$data/valid" "$exp/gop" "$exp/models" "$exp/score"
+stage 9 "Audit the assessors"                 09_audit.sh      "$data/valid" "$exp/models" "$exp/audit"

@@ -1,0 +1,29 @@
+"""The `earmark` command."""
+
+import sys
+
+import click
+
+from earmark.cli.add_assessor import add_assessor
+from earmark.cli.audit import audit
+from earmark.cli.score import align, score
+from earmark.cli.stage import stage, step
+from earmark.errors import InputError
+
+
+@click.group(
+    commands=[score, align, audit, add_assessor, stage, step], context_settings={"help_option_names": ["-h", "--help"]}
+)
+@click.version_option(package_name="earmark")
+def earmark() -> None:
+    """Judge second-language pronunciation, and audit the people who do."""
+
+
+def main() -> None:
+    try:
+        earmark()
+    except InputError as error:
+        sys.exit(f"earmark: {error}")
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        sys.exit(f"earmark: {where}{error.strerror or error}. Check the path, its permissions and the free space.")

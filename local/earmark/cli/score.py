@@ -1,0 +1,120 @@
+"""`earmark score` and `earmark align`."""
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from earmark.errors import InputError
+
+if TYPE_CHECKING:
+    from earmark.scoring.request import Request
+
+Command = Callable[..., None]
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+MODEL_OPTIONS = (
+    click.option("--model", type=FOLDER, help="A trained scorer's folder, in place of the default model."),
+    click.option("--encoder", type=FOLDER, help="A folder with the model's speech encoder, in place of the hub."),
+    click.option("--lexicon", type=FILE, help="Pronunciations that override the built-in ones."),
+)
+_SHARED = (
+    click.argument("audio", required=False),
+    click.argument("text", required=False),
+    click.option(
+        "--list", "table", type=FILE, help="A table with the columns audio and text, and optionally id and phones."
+    ),
+    click.option("--json", "as_json", is_flag=True, help="Print JSON, one line for each recording."),
+    click.option(
+        "--textgrid", type=click.Path(path_type=Path), help="Write a Praat TextGrid; with --list, a folder of them."
+    ),
+    *MODEL_OPTIONS,
+    click.option("--force", is_flag=True, help="Go on with a recording that has no speech or is not of the text."),
+)
+
+
+def with_options(options: Sequence[Callable[[Command], Command]]) -> Callable[[Command], Command]:
+    return lambda command: reduce(lambda decorated, option: option(decorated), reversed(options), command)
+
+
+@click.command()
+@with_options(_SHARED)
+@click.option("--html", type=FILE, help="Write a self-contained page, with the audio to replay.")
+@click.option("--assessor", help="Mark as this assessor would, not as the panel.")
+def score(**options: Any) -> None:
+    """Score a recording of TEXT: every sound, every word, and the whole."""
+    _run(times_only=False, **options)
+
+
+@click.command()
+@with_options(_SHARED)
+def align(**options: Any) -> None:
+    """Find when each word and sound of TEXT was said."""
+    _run(times_only=True, **options)
+
+
+def _run(
+    *,
+    times_only: bool,
+    audio: str | None,
+    text: str | None,
+    table: Path | None,
+    as_json: bool,
+    textgrid: Path | None,
+    model: Path | None,
+    encoder: Path | None,
+    lexicon: Path | None,
+    force: bool,
+    html: Path | None = None,
+    assessor: str | None = None,
+) -> None:
+    requests = _requests(audio, text, table)
+    from earmark.report import assessment as views
+    from earmark.report.terminal import show
+    from earmark.scoring.scorer import Scorer
+
+    grids = views.textgrid_paths(textgrid, requests, is_folder=table is not None) if textgrid else []
+    if html and len(requests) > views.MAX_PAGE_RECORDINGS:
+        raise InputError(
+            f"{table}: a page holds {views.MAX_PAGE_RECORDINGS} recordings at most. Split it, or use --json."
+        )
+    scorer = Scorer.load(model, lexicon=lexicon, encoder=encoder)
+    results = (
+        scorer.align_many(requests, force=force)
+        if times_only
+        else scorer.score_many(requests, assessor=assessor, force=force)
+    )
+
+    page, failed = [], False
+    for index, (request, result) in enumerate(zip(requests, results, strict=True)):
+        if as_json:
+            click.echo(views.as_json(result, times_only))
+        elif result.status != "error":
+            show(result, times_only)
+        if result.status == "error":
+            failed = True
+            click.echo(f"earmark: {f'{table}, {result.id}: ' if table else ''}{result.message}", err=True)
+        if grids and result.status == "ok":
+            views.write_grid(grids[index], result)
+        elif grids:
+            click.echo(f"{grids[index]} was not written, because the status is {result.status}.", err=True)
+        if html:
+            page.append((request, result))
+    if html:
+        views.write_page(html, page)
+    if failed:
+        raise SystemExit(1)
+
+
+def _requests(audio: str | None, text: str | None, table: Path | None) -> list["Request"]:
+    from earmark.scoring.request import Request, read_requests
+
+    if table and audio is None:
+        return read_requests(table)
+    if table or audio is None or text is None:
+        raise click.UsageError("Give either AUDIO and TEXT, with the text in quotes, or --list TABLE.")
+    return [Request(audio, text)]

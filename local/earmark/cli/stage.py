@@ -1,0 +1,74 @@
+"""The commands that the scripts in steps/ are made of."""
+
+import importlib
+from pathlib import Path
+
+import click
+
+PATH = click.Path(path_type=Path)
+UP_TO_DATE = 3  # the exit status that utils/step.sh takes for "nothing to do"
+
+config_option = click.option("--config", type=PATH, help="Settings, in TOML.")
+
+
+@click.command(hidden=True)
+@config_option
+@click.option("--job", default=1, help="Which job this is, from 1.")
+@click.option("--nj", default=1, help="How many jobs share the work.")
+@click.argument("name")
+@click.argument("paths", nargs=-1, type=PATH)
+def stage(config: Path | None, job: int, nj: int, name: str, paths: tuple[Path, ...]) -> None:
+    """Call the function NAME (module.function) of earmark.stages."""
+    from earmark.settings import read_settings
+    from earmark.stages.job import Job
+
+    module, _, function = name.partition(".")
+    settings = read_settings(config)
+    getattr(importlib.import_module(f"earmark.stages.{module}"), function)(Job(settings, job, nj), *paths)
+
+
+@click.group(hidden=True)
+def step() -> None:
+    """Keep the record of what made a folder."""
+
+
+@step.command()
+@config_option
+@click.option("--settings", "sections", multiple=True, help="A section of the settings that the step depends on.")
+@click.option("--input", "inputs", multiple=True, type=(PATH, int), help="An earlier step's folder, and its stage.")
+@click.option("--source", "sources", multiple=True, type=PATH, help="A file or folder of the user's.")
+@click.option("--models", type=PATH, help="Stage 7's folder, in which each configured model is an input.")
+@click.argument("folder", type=PATH)
+def begin(
+    config: Path | None,
+    sections: tuple[str, ...],
+    inputs: tuple[tuple[Path, int], ...],
+    sources: tuple[Path, ...],
+    models: Path | None,
+    folder: Path,
+) -> None:
+    """Make FOLDER ready for work, or exit with status 3 if it is up to date."""
+    from earmark.models.variants import check_models
+    from earmark.settings import read_settings
+    from earmark.stages import record
+
+    settings = read_settings(config)
+    check_models(settings)
+    if models:
+        inputs += tuple((models / name, 7) for name in settings.train.models)
+    for path, number in inputs:
+        record.require(path, number)
+    if "validation" in sections and settings.validation.lexicon:
+        sources += (Path(settings.validation.lexicon),)
+    used = {section: getattr(settings, section) for section in sections}
+    if not record.begin(folder, used, [path for path, _ in inputs], sources):
+        raise SystemExit(UP_TO_DATE)
+
+
+@step.command()
+@click.argument("folder", type=PATH)
+def finish(folder: Path) -> None:
+    """Mark FOLDER as a result."""
+    from earmark.stages import record
+
+    record.finish(folder)

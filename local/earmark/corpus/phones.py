@@ -1,0 +1,47 @@
+"""Phone symbols. Any set will do; ARPAbet's stress digits are the only convention known here."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
+
+from earmark.files import write_text
+
+SILENCE = "<sil>"
+ARPABET_VOWELS = frozenset(("AA", "AE", "AH", "AO", "AW", "AY", "EH", "ER", "EY", "IH", "IY", "OW", "OY", "UH", "UW"))
+
+
+@cache
+def split_stress(symbol: str) -> tuple[str, int | None]:
+    """ "AH0" is ("AH", 0). Other digits, such as tones, are part of the phone."""
+    if symbol[:-1] in ARPABET_VOWELS and symbol[-1] in "012":
+        return symbol[:-1], int(symbol[-1])
+    return symbol, None
+
+
+def base_phone(symbol: str) -> str:
+    return split_stress(symbol)[0]
+
+
+class PhoneSet:
+    """Numbers the stress-free phones. Silence is 0."""
+
+    def __init__(self, symbols: Iterable[str]) -> None:
+        self.names = [SILENCE, *sorted({base_phone(symbol) for symbol in symbols} - {SILENCE})]
+        self._numbers = {name: number for number, name in enumerate(self.names)}
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __contains__(self, symbol: str) -> bool:
+        return base_phone(symbol) in self._numbers
+
+    def numbers(self, symbols: Sequence[str]) -> list[int]:
+        return [self._numbers[base_phone(symbol)] for symbol in symbols]
+
+    @classmethod
+    def read(cls, path: Path) -> "PhoneSet":
+        return cls(line.split()[0] for line in path.read_text(encoding="utf-8").splitlines())
+
+    def write(self, path: Path) -> None:
+        """As a Kaldi symbol table."""
+        write_text(path, "".join(f"{name} {number}\n" for number, name in enumerate(self.names)))

@@ -1,0 +1,84 @@
+"""An assessment as JSON, as a TextGrid and as a page."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from earmark.corpus.audio import read_audio
+from earmark.corpus.kaldi import key_of
+from earmark.errors import InputError
+from earmark.files import write_text
+from earmark.scoring.request import Request
+from earmark.scoring.results import Assessment, PhoneResult, WordResult
+
+MAX_PAGE_RECORDINGS = 500  # each brings its audio with it
+
+_TIMES_ONLY = ("word", "phone", "start", "end", "guessed", "phones")
+
+
+def as_json(result: Assessment, times_only: bool) -> str:
+    def times_of(entry: dict[str, Any]) -> dict[str, Any]:
+        kept = {name: value for name, value in entry.items() if name in _TIMES_ONLY}
+        return kept | ({"phones": [times_of(phone) for phone in kept["phones"]]} if "phones" in kept else {})
+
+    fields = msgspec.to_builtins(result)
+    if times_only:
+        del fields["scores"]
+        fields["words"] = [times_of(word) for word in fields["words"]]
+    return msgspec.json.format(msgspec.json.encode(fields), indent=0).decode()
+
+
+def remark(phone: PhoneResult) -> str:
+    """What to tell the learner about one sound; nothing if it was right."""
+    if phone.verdict == "mispronounced":
+        return (
+            f"heard {phone.heard}, expected {phone.phone}" if phone.heard != phone.phone else f"{phone.phone} unclear"
+        )
+    return {"omitted": f"{phone.phone} missing", "accented": f"{phone.phone} accented"}.get(phone.verdict or "", "")
+
+
+def remarks(word: WordResult) -> str:
+    whole = {"omitted": "not read", "inserted": "not in the text"}.get(word.verdict or "")
+    parts = [whole] if whole else [remark(phone) for phone in word.phones]
+    return "; ".join(filter(None, [*parts, "pronunciation guessed from the spelling" if word.guessed else ""]))
+
+
+def textgrid_paths(target: Path, requests: Sequence[Request], is_folder: bool) -> list[Path]:
+    if not is_folder:
+        return [target]
+    name, copies = Counter(request.name.casefold() for request in requests).most_common(1)[0]
+    if copies > 1:
+        raise InputError(
+            f"{copies} rows are named '{name}', so their TextGrids would overwrite each other. Give each an id."
+        )
+    return [target / f"{key_of(request.name)}.TextGrid" for request in requests]
+
+
+def write_grid(path: Path, result: Assessment) -> None:
+    from earmark.corpus.textgrid import write_textgrid
+
+    def tier(
+        entries: Sequence[WordResult | PhoneResult], labels: Sequence[str | None]
+    ) -> list[tuple[float, float, str]]:
+        pairs = zip(entries, labels, strict=True)
+        return [(e.start, e.end, label or "<extra>") for e, label in pairs if e.start is not None and e.end is not None]
+
+    words, phones = result.words, [phone for word in result.words for phone in word.phones]
+    tiers = {"words": tier(words, [w.word for w in words]), "phones": tier(phones, [p.phone for p in phones])}
+    if result.scores:
+        tiers["word verdicts"] = tier(words, [word.verdict for word in words])
+        tiers["phone verdicts"] = tier(phones, [phone.verdict for phone in phones])
+    write_textgrid(path, result.duration or 0.0, tiers)
+
+
+def write_page(path: Path, results: Sequence[tuple[Request, Assessment]]) -> None:
+    from earmark.report.pages import audio_uri, render
+
+    recordings = [
+        (result, None if result.status == "error" else audio_uri(read_audio(Path(str(request.audio)))))
+        for request, result in results
+    ]
+    write_text(path, render("assessment.html", recordings=recordings, remarks=remarks, fields=msgspec.structs.asdict))

@@ -1,0 +1,48 @@
+"""A heard recording and its words, to an assessment."""
+
+from collections.abc import Sequence
+
+from earmark.corpus.text import Word
+from earmark.scoring import refusal
+from earmark.scoring.assembly import Marker, timed_words, with_insertions
+from earmark.scoring.judgement import judge, recognise
+from earmark.scoring.model import Model
+from earmark.scoring.observation import Heard, follow_text, observe
+from earmark.scoring.results import Assessment, Status
+
+_ADVICE: dict[Status, str] = {
+    "no-speech": "No speech was heard. Check the microphone, and record again.",
+    "mismatch": "The recording does not seem to be of this text. Check that they belong together.",
+}
+
+
+def assess(model: Model, words: Sequence[Word], heard: Heard, rater: int | None, force: bool) -> Assessment:
+    """Rater 0 is the panel, and the assessors follow. With no rater, give times only."""
+    variants = [word.variants for word in words]
+    reading, alignment = follow_text(variants, heard, model.phones, model.config.leniency)
+    status: Status = "ok"
+    if not refusal.has_speech(heard.fbank, heard.together):
+        status = "no-speech"
+    elif refusal.fit(variants, reading, alignment, heard.together, model.phones) < model.config.thresholds.least_fit:
+        status = "mismatch"
+    result = Assessment(
+        id="", text="", duration=heard.duration, status="ok" if force else status, message=_ADVICE.get(status)
+    )
+    if result.status != "ok":
+        return result
+
+    result.words = timed_words(words, reading, alignment, heard.duration)
+    if rater is None:
+        return result
+
+    marker, judgement = Marker(model, rater), None
+    if alignment:
+        observation = observe(reading, alignment, heard, model.phones)
+        judgement, said = judge(model.scorers, observation), recognise(model.matcher, observation)
+        marker.mark_attempted([result.words[index] for index in reading.words], judgement, said, observation.gop)
+    for word in result.words:
+        if word.verdict is None:
+            marker.mark_omitted(word)
+    result.scores = marker.sentence(result.words, judgement)
+    result.words = with_insertions(result.words, reading.insertions, heard.together, model.phones, heard.duration)
+    return result

@@ -1,0 +1,80 @@
+"""A rated recording as the scorer and the matcher learn from it, by the same path that scoring takes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from earmark.acoustic.alignment import Aligner, fewest_frames
+from earmark.acoustic.graph import Variants
+from earmark.acoustic.reading import Reading
+from earmark.corpus.phones import PhoneSet
+from earmark.corpus.ratings import Scores
+from earmark.corpus.utterance import BEST_PHONE_SCORE, Utterance
+from earmark.evaluation.metrics import SEVERE_BELOW
+from earmark.models.ensemble import Rated
+from earmark.models.evidence import Evidence, gather
+from earmark.models.matcher import ANOTHER, UNKNOWN, Planter
+from earmark.scoring import refusal
+from earmark.scoring.observation import Heard, Observation, follow_text, observe
+from earmark.settings import Leniency
+
+_WELL_SAID = 0.9 * BEST_PHONE_SCORE - 1e-3  # a panel's mean; one of five may have heard an accent
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """The marks are those of the attempted words, like the observation."""
+
+    speaker: str
+    reading: Reading
+    observation: Observation
+    each: Scores
+    panel: Scores
+    fit: float
+
+    @classmethod
+    def of(
+        cls,
+        utterance: Utterance,
+        words: Sequence[Variants],
+        heard: Heard,
+        assessors: Sequence[str],
+        phones: PhoneSet,
+        leniency: Leniency,
+    ) -> "Lesson | None":
+        """None if no word was attempted, which leaves nothing to learn."""
+        reading, alignment = follow_text(words, heard, phones, leniency)
+        if alignment is None:
+            return None
+        lengths = np.array([len(variants[0]) for variants in words])
+        lengths[reading.words] = np.diff(alignment.word_bounds)
+        attempted = np.isin(np.arange(len(words)), reading.words)
+        each, panel = (
+            Scores(scores.phone[attempted.repeat(lengths)], scores.word[attempted], scores.sentence)
+            for scores in (
+                Scores.by_assessor(utterance, assessors, lengths.sum()),
+                Scores.of_panel(utterance, lengths.sum()),
+            )
+        )
+        fit = refusal.fit(words, reading, alignment, heard.together, phones)
+        return cls(utterance.speaker, reading, observe(reading, alignment, heard, phones), each, panel, fit)
+
+    def rated(self) -> list[Rated]:
+        return [Rated(view, self.each, self.panel) for view in self.observation.views]
+
+    def said(self) -> np.ndarray:
+        """What the ratings tell of each phone that was said. An unrated one is taken to be right."""
+        marks, expected = self.panel.phone[:, 0], self.observation.views[0].phone
+        return np.select([marks < SEVERE_BELOW, marks < _WELL_SAID], [ANOTHER, UNKNOWN], expected)
+
+    def planted(
+        self, heard: Heard, planter: Planter, phones: PhoneSet, generator: np.random.Generator
+    ) -> tuple[Evidence, np.ndarray]:
+        """The evidence when the text has planted errors, with what was really said."""
+        pronunciations, said = planter.plant(self.observation.alignment.pronunciations, self.said(), generator)
+        words, hearing = [[word] for word in pronunciations], heard.hearings[generator.integers(len(heard.hearings))]
+        if fewest_frames(words) > len(heard.fbank):
+            return self.observation.views[0], self.said()
+        alignment, _ = Aligner(words, phones)(self.reading.without_insertions(hearing.log_likelihoods))
+        return gather(hearing, alignment, heard.encoder[:, :0], phones), said

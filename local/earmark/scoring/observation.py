@@ -1,0 +1,76 @@
+"""From what the acoustic networks heard to evidence about each phone. Training and scoring both come this way."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from earmark.acoustic.alignment import Aligner, Alignment
+from earmark.acoustic.gop import gop, phone_means, phone_posteriors
+from earmark.acoustic.graph import Variants
+from earmark.acoustic.network import Hearing
+from earmark.acoustic.reading import Reading, follow
+from earmark.corpus.phones import PhoneSet
+from earmark.models.evidence import Evidence, gather
+from earmark.settings import Leniency
+
+_LONGEST_SENTENCE = 50  # phones; the scorer learns from single sentences, so a passage is cut into such
+
+
+class Heard:
+    def __init__(self, duration: float, fbank: np.ndarray, encoder: np.ndarray, hearings: Sequence[Hearing]) -> None:
+        self.duration, self.fbank, self.encoder, self.hearings = duration, fbank, encoder, hearings
+        self.together = Hearing.mean(hearings)
+
+
+class Attempt(NamedTuple):
+    reading: Reading
+    alignment: Alignment | None  # of the attempted words, if there are any
+
+
+@dataclass(frozen=True)
+class Observation:
+    """The words that were attempted, and no others."""
+
+    alignment: Alignment
+    gop: np.ndarray
+    views: list[Evidence]  # one for each network, on that network's own alignment
+
+    def sentences(self) -> list[tuple[int, int]]:
+        """Ranges of phones, cut at the longest pauses."""
+        alignment, done = self.alignment, []
+        pending = [(0, len(alignment.symbols))]
+        while pending:
+            first, end = pending.pop()
+            margin = (end - first) // 5
+            cuts = alignment.word_bounds[
+                (first + margin < alignment.word_bounds) & (alignment.word_bounds < end - margin)
+            ]
+            if end - first <= _LONGEST_SENTENCE or not len(cuts):
+                done.append((first, end))
+                continue
+            pauses = alignment.starts[cuts] - alignment.ends[cuts - 1]
+            cut = int(cuts[np.argmax(pauses - abs(cuts - (first + end) / 2) / (end - first))])  # ties go to the middle
+            pending += [(cut, end), (first, cut)]
+        return done
+
+
+def follow_text(words: Sequence[Variants], heard: Heard, phones: PhoneSet, leniency: Leniency) -> Attempt:
+    scores = heard.together.log_likelihoods
+    reading = follow(words, phones, scores, leniency)
+    if not reading.words:
+        return Attempt(reading, None)
+    aligner = Aligner([words[index] for index in reading.words], phones)
+    return Attempt(reading, aligner(reading.without_insertions(scores))[0])
+
+
+def observe(reading: Reading, alignment: Alignment, heard: Heard, phones: PhoneSet) -> Observation:
+    """Networks disagree about boundaries, and averaging scores over their alignments cancels much of that noise."""
+    aligner = Aligner([[chosen] for chosen in alignment.pronunciations], phones)
+    views = [
+        gather(hearing, aligner(reading.without_insertions(hearing.log_likelihoods))[0], heard.encoder, phones)
+        for hearing in heard.hearings
+    ]
+    means = phone_means(np.log(phone_posteriors(heard.together.log_posteriors)), alignment)
+    return Observation(alignment, gop(means, views[0].phone), views)

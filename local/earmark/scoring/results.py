@@ -1,0 +1,60 @@
+"""What scoring returns. Times are in seconds, and docs/scoring.md describes each field."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Status = Literal["ok", "no-speech", "mismatch", "error"]
+Verdict = Literal["correct", "accented", "mispronounced", "omitted", "inserted"]
+FLAGGED = ("mispronounced", "omitted")
+FORMAT_VERSION = 1
+
+
+class PhoneResult(Struct, kw_only=True):
+    phone: str
+    start: float | None = None
+    end: float | None = None
+    score: float | None = None  # 0 to 2: what the panel would say
+    match: float | None = None  # the probability that this sound was the expected phone
+    gop: float | None = None
+    verdict: Verdict | None = None
+    heard: str | None = None
+    assessors: dict[str, float] = {}
+
+
+class WordResult(Struct, kw_only=True):
+    word: str
+    start: float | None = None
+    end: float | None = None
+    verdict: Verdict | None = None
+    guessed: bool = False
+    accuracy: float | None = None
+    stress: float | None = None
+    total: float | None = None
+    phones: list[PhoneResult] = []
+
+
+class SentenceScores(Struct, kw_only=True):
+    """A score is None if the model's corpus never rated it."""
+
+    accuracy: float | None
+    fluency: float | None
+    prosody: float | None
+    completeness: float
+    total: float | None
+
+
+class Assessment(Struct, kw_only=True):
+    id: str
+    text: str
+    duration: float | None = None
+    status: Status
+    message: str | None = None
+    scores: SentenceScores | None = None
+    words: list[WordResult] = []
+    format: int = FORMAT_VERSION
+
+    @property
+    def expected_words(self) -> list[WordResult]:
+        """The words of the text, without the inserted ones."""
+        return [word for word in self.words if word.verdict != "inserted"]

@@ -1,0 +1,117 @@
+"""`earmark.Scorer`: a recording and its text in, an assessment out."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import chain, groupby
+from pathlib import Path
+
+import numpy as np
+from msgspec.structs import replace
+
+from earmark.corpus.audio import SAMPLE_RATE, checked, read_audio
+from earmark.corpus.lexicon import Lexicon
+from earmark.errors import InputError
+from earmark.features.encoder import Encoder
+from earmark.features.frames import levelled
+from earmark.features.spectral import MelSpectrum
+from earmark.parallel import map_on_cores
+from earmark.scoring.assess import assess
+from earmark.scoring.model import DEFAULT_MODEL, Model
+from earmark.scoring.observation import Heard
+from earmark.scoring.prompt import words_to_read
+from earmark.scoring.request import Audio, Request
+from earmark.scoring.results import Assessment
+
+_SHORTEST_SAMPLES = SAMPLE_RATE // 10  # anything shorter is padded, and then found to hold no speech
+
+
+class Scorer:
+    """It keeps no state between calls, so threads may share one."""
+
+    def __init__(self, model: Model, encoder: Encoder, lexicon: Lexicon) -> None:
+        self.model, self.encoder, self.lexicon = model, encoder, lexicon
+
+    @classmethod
+    def load(
+        cls, model: str | Path | None = None, *, lexicon: str | Path | None = None, encoder: str | Path | None = None
+    ) -> "Scorer":
+        """`model` and `encoder` are folders. The words in the `lexicon` file override the English lexicon's."""
+        loaded = Model.load(Path(model or DEFAULT_MODEL))
+        words = Lexicon.english()
+        if lexicon:
+            own = Lexicon.read(lexicon)
+            if unknown := sorted(phone for phone in own.phones if phone not in loaded.phones):
+                raise InputError(
+                    f"{lexicon}: the model has no phone '{unknown[0]}'. Use {' '.join(loaded.phones.names[1:])}."
+                )
+            words = words.overridden_by(own)
+        wanted = loaded.config.encoder
+        frozen = Encoder(str(encoder or wanted.name), wanted.layers)
+        if frozen.signature != loaded.config.encoder_signature:
+            raise InputError(
+                f"{encoder or wanted.name}: the model learnt from other weights. Use {wanted.name}, as it was then."
+            )
+        return cls(loaded, frozen, words)
+
+    @property
+    def assessors(self) -> list[str]:
+        return list(self.model.config.assessors)
+
+    def score(
+        self, audio: Audio, text: str, *, phones: str | None = None, assessor: str | None = None, force: bool = False
+    ) -> Assessment:
+        """Bad input raises `InputError`. `force` scores a recording that would be refused."""
+        return self._assess(Request(audio, text, phones), lambda: self.listen(audio), self._rater(assessor), force)
+
+    def align(self, audio: Audio, text: str, *, phones: str | None = None, force: bool = False) -> Assessment:
+        """As `score`, with times only."""
+        return self._assess(Request(audio, text, phones), lambda: self.listen(audio), None, force)
+
+    def score_many(
+        self, requests: Iterable[Request | tuple[Audio, str]], *, assessor: str | None = None, force: bool = False
+    ) -> Iterator[Assessment]:
+        """One result for each request, in order. Bad input gets the status "error", and the rest go on."""
+        return self._assess_many(requests, self._rater(assessor), force)
+
+    def align_many(
+        self, requests: Iterable[Request | tuple[Audio, str]], *, force: bool = False
+    ) -> Iterator[Assessment]:
+        return self._assess_many(requests, None, force)
+
+    def listen(self, audio: Audio) -> Heard:
+        """The costly half of scoring, which does not depend on the text."""
+        if isinstance(audio, np.ndarray):
+            samples = checked(audio.astype(np.float32), "The array")
+        else:
+            samples = read_audio(Path(audio))
+        duration = round(len(samples) / SAMPLE_RATE, 3)
+        samples = levelled(np.pad(samples, (0, max(_SHORTEST_SAMPLES - len(samples), 0))))
+        fbank, encoder = MelSpectrum.of(samples).fbank(), self.model.projection(self.encoder.pieces(samples))
+        return Heard(duration, fbank, encoder, [network.hear(fbank, encoder) for network in self.model.acoustic])
+
+    def _rater(self, assessor: str | None) -> int:
+        if assessor is not None and assessor not in self.assessors:
+            raise InputError(f"The model has no assessor '{assessor}'. Use one of {', '.join(self.assessors)}.")
+        return 0 if assessor is None else 1 + self.assessors.index(assessor)
+
+    def _assess_many(
+        self, requests: Iterable[Request | tuple[Audio, str]], rater: int | None, force: bool
+    ) -> Iterator[Assessment]:
+        def assess_all(same_audio: Sequence[Request]) -> list[Assessment]:
+            listen, results = cache(lambda: self.listen(same_audio[0].audio)), []
+            for request in same_audio:
+                try:
+                    results.append(self._assess(request, listen, rater, force))
+                except (InputError, OSError) as error:
+                    results.append(Assessment(id=request.name, text=request.text, status="error", message=str(error)))
+            return results
+
+        def source(request: Request) -> object:
+            return object() if isinstance(request.audio, np.ndarray) else request.audio
+
+        typed = (request if isinstance(request, Request) else Request(*request) for request in requests)
+        return chain.from_iterable(map_on_cores(assess_all, (list(group) for _, group in groupby(typed, source))))
+
+    def _assess(self, request: Request, listen: Callable[[], Heard], rater: int | None, force: bool) -> Assessment:
+        words = words_to_read(request.text, request.phones, self.lexicon, self.model.phones)  # fails fast, so first
+        return replace(assess(self.model, words, listen(), rater, force), id=request.name, text=request.text)

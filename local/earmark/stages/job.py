@@ -1,0 +1,19 @@
+"""What every stage function is given."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from earmark.settings import Settings
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class Job:
+    settings: Settings
+    number: int = 1  # counted from 1, as in JOB=1:N
+    count: int = 1
+
+    def share(self, items: Sequence[Item]) -> Sequence[Item]:
+        return items[self.number - 1 :: self.count]

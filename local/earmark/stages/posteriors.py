@@ -1,0 +1,89 @@
+"""Stage 5: the DNN-HMMs, one on filter banks and one on the frozen encoder."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from lhotse import MonoCut
+
+from earmark.acoustic.alignment import Aligner
+from earmark.acoustic.hybrid import Example, Examples, train_network
+from earmark.acoustic.network import PosteriorNetwork
+from earmark.acoustic.topology import STATES_PER_PHONE
+from earmark.corpus.ratings import Scores
+from earmark.corpus.split import folds_by_speaker
+from earmark.features import store
+from earmark.files import read_text, write_text
+from earmark.settings import NetworkSettings, Settings
+from earmark.stages import align
+from earmark.stages.aligned import Language, utterance_of
+from earmark.stages.job import Job
+from earmark.stages.record import SCRATCH
+from earmark.tensors import read_tensors, write_tensors
+
+INPUTS = ("encoder", "fbank")
+
+
+def train(job: Job, data: Path, features: Path, alignments: Path, out: Path) -> None:
+    language, hmm = Language(data), align.read_hmm(alignments)
+    train_cuts, dev_cuts = store.read_cuts(features, "train"), store.read_cuts(features, "dev")
+    utterances = [utterance_of(cut) for cut in train_cuts]
+
+    def examples_of(cuts: Sequence[MonoCut], settings: NetworkSettings) -> Examples:
+        examples = []
+        for cut in cuts:
+            utterance = utterance_of(cut)
+            aligner = Aligner(language.variants(utterance), language.phones)
+            alignment, states = aligner(hmm.scores(align.frames_of(cut, job.settings)))
+            rejected = (
+                Scores.of_panel(utterance, len(alignment.symbols)).phone[:, 0] < settings.least_accepted_score - 1e-3
+            )
+            examples.append(
+                Example(store.load(cut, "fbank"), aligner, alignment, states, ~rejected if utterance.phones else None)
+            )
+        encoder = store.load_joined(cuts, "encoder") if settings.encoder_offsets else np.zeros((0, 0), np.float16)
+        return Examples(examples, encoder)
+
+    networks = [(name, fold) for name in INPUTS for fold in range(_settings(job.settings, name).folds)]
+    for name, fold in job.share(networks):
+        if _path(out, name, fold).exists():
+            continue
+        settings = _settings(job.settings, name)
+        folds = folds_by_speaker(utterances, settings.folds, seed=0) if settings.folds > 1 else {}
+        write_text(out / name / "folds.json", json.dumps(folds, indent=1))
+        heard = [
+            cut for cut, utterance in zip(train_cuts, utterances, strict=True) if folds.get(utterance.speaker) != fold
+        ]
+        classes = len(language.phones) * STATES_PER_PHONE
+        network = train_network(
+            f"{name}-{fold + 1}",
+            settings,
+            classes,
+            examples_of(heard, settings),
+            examples_of(dev_cuts, settings),
+            out / SCRATCH,
+            fold,
+        )
+        write_tensors(_path(out, name, fold), network.state_dict(), half=True)
+
+
+class Networks:
+    """One input's networks, read back."""
+
+    def __init__(self, folder: Path, name: str, settings: Settings) -> None:
+        own = _settings(settings, name)
+        self.all = [PosteriorNetwork.restore(own, read_tensors(_path(folder, name, fold))) for fold in range(own.folds)]
+        self._folds: dict[str, int] = json.loads(read_text(folder / name / "folds.json"))
+
+    def strangers_to(self, speaker: str) -> list[PosteriorNetwork]:
+        """The networks that never heard this speaker, whose posteriors are therefore like a new user's."""
+        return [self.all[self._folds[speaker]]] if speaker in self._folds else self.all
+
+
+def _settings(settings: Settings, name: str) -> NetworkSettings:
+    return getattr(settings.posteriors, name)
+
+
+def _path(folder: Path, name: str, fold: int) -> Path:
+    return folder / name / f"network{fold + 1}.safetensors"

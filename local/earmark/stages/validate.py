@@ -1,0 +1,110 @@
+"""Stage 2: reject what cannot be used, settle the pronunciations, and draw the dev speakers."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from lhotse import Recording
+
+from earmark.acoustic.alignment import fewest_frames
+from earmark.acoustic.graph import Variants
+from earmark.console import log
+from earmark.corpus.lexicon import Lexicon
+from earmark.corpus.manifests import read_recordings, read_utterances, write_manifests
+from earmark.corpus.phones import PhoneSet
+from earmark.corpus.rejections import REJECTED, read_rejections, write_rejections
+from earmark.corpus.split import balanced_sample
+from earmark.corpus.text import pronounce
+from earmark.corpus.utterance import SPLITS, Rejection, Utterance
+from earmark.corpus.validation import faults, leaked_speakers
+from earmark.errors import InputError
+from earmark.features.frames import FRAME_SECONDS
+from earmark.files import atomic
+from earmark.stages.aligned import LEXICON, PHONES
+from earmark.stages.job import Job
+from earmark.stages.manifests import AUDIO_DIGESTS
+
+_REJECTIONS_SHOWN = 10
+
+
+def validate(job: Job, raw: Path, out: Path) -> None:
+    settings = job.settings.validation
+    utterances, recordings, rejections = read_utterances(raw), read_recordings(raw), read_rejections(raw)
+    total = len(utterances) + len(rejections)
+    lexicon = Lexicon.english()
+    if settings.lexicon:
+        lexicon = lexicon.overridden_by(Lexicon.read(Path(settings.lexicon)))
+
+    leaks = leaked_speakers(utterances)
+    kept: list[Utterance] = []
+    entries: dict[str, list[tuple[str, ...]]] = {}
+    for utterance in utterances:
+        try:
+            if other := leaks.get((utterance.speaker, utterance.split)):
+                raise InputError(f"speaker {utterance.speaker} is in both {utterance.split} and {other}; keep one")
+            if problems := list(faults(utterance)):
+                raise InputError(problems[0])
+            looked_up = {} if utterance.phones else {word: _look_up(word, lexicon) for word in utterance.words}
+            variants = [[phones] for phones in utterance.phones or []] or [looked_up[word] for word in utterance.words]
+            _check_length(variants, recordings[utterance.id])
+        except InputError as error:
+            rejections.append(Rejection(utterance.id, str(error)))
+        else:
+            kept.append(utterance)
+            entries |= looked_up
+
+    write_rejections(out, rejections)
+    _report(rejections, total, settings.max_rejected_share, out)
+    _draw_dev(kept, settings.dev_share, settings.seed, raw)
+    write_manifests(out, [(utterance, recordings[utterance.id]) for utterance in kept])
+    Lexicon(entries).write(out / LEXICON)
+    canonical = {phone for utterance in kept for word in utterance.phones or [] for phone in word}
+    PhoneSet(canonical | Lexicon(entries).phones).write(out / PHONES)
+    with atomic(out / AUDIO_DIGESTS) as partial:
+        shutil.copyfile(raw / AUDIO_DIGESTS, partial)
+    for split in SPLITS:
+        members = [utterance for utterance in kept if utterance.split == split]
+        hours = sum(recordings[utterance.id].duration for utterance in members) / 3600
+        log(f"{split}: {len(members)} utterances, {len({u.speaker for u in members})} speakers, {hours:.2f} hours")
+
+
+def _look_up(written: str, lexicon: Lexicon) -> list[tuple[str, ...]]:
+    """A transcript's word stays one word, even where it is read as several, so that its ratings stay with it."""
+    first, *rest = pronounce(written, lexicon)
+    return [variant + tuple(phone for word in rest for phone in word.variants[0]) for variant in first.variants]
+
+
+def _check_length(words: Sequence[Variants], recording: Recording) -> None:
+    needed = fewest_frames(words) * FRAME_SECONDS
+    if recording.duration < needed:
+        raise InputError(
+            f"{recording.duration:.2f} s is too short for its phones, which need {needed:.2f} s; "
+            "check that the recording is whole and the text is its own"
+        )
+
+
+def _report(rejections: list[Rejection], total: int, max_share: float, out: Path) -> None:
+    for rejection in rejections[:_REJECTIONS_SHOWN]:
+        log(f"Rejected {rejection.id}: {rejection.reason}")
+    summary = f"{len(rejections)} of {total} utterances were rejected"
+    if len(rejections) > max_share * total:
+        raise InputError(
+            f"{summary}, which is over the limit of {max_share:.0%}. {out / REJECTED} gives each reason. "
+            "Mend them, or raise max_rejected_share under [validation]."
+        )
+    log(f"{summary}; see {out / REJECTED}." if rejections else f"All {total} utterances are valid.")
+
+
+def _draw_dev(utterances: list[Utterance], share: float, seed: int, raw: Path) -> None:
+    train = [utterance for utterance in utterances if utterance.split == "train"]
+    if not any(utterance.split == "dev" for utterance in utterances):
+        speakers = balanced_sample(train, share, seed)
+        for utterance in train:
+            if utterance.speaker in speakers:
+                utterance.split = "dev"
+    counts = {split: len({u.speaker for u in utterances if u.split == split}) for split in SPLITS}
+    if counts["train"] < 2 or not counts["dev"] or not counts["test"]:
+        raise InputError(
+            f"{raw}: the speakers per split are {counts}, but at least 2 for train and 1 each for dev and test "
+            "are needed. Add speakers."
+        )

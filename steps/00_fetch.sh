@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# Fetches a corpus, by calling fetch() in a recipe's prepare.py.
+#
+# Usage: 00_fetch.sh [options] READER OUT
+
+# shellcheck source=utils/step.sh
+. "$(dirname "$0")/../utils/step.sh"
+take_arguments READER OUT
+
+begin_step "$out" --settings corpus
+run_once manifests.fetch "$reader" "$out"
+finish_step

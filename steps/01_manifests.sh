@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# Writes lhotse manifests, with every assessor's ratings, from read() in a recipe's prepare.py.
+# Every recording is decoded once here, so that a bad one is found early.
+#
+# Usage: 01_manifests.sh [options] READER CORPUS OUT
+
+# shellcheck source=utils/step.sh
+. "$(dirname "$0")/../utils/step.sh"
+take_arguments READER CORPUS OUT
+
+[[ -d $corpus ]] || die "$corpus is missing. Run stage 0 first (--stage 0), or give --corpus."
+fetched=()
+[[ ! -f $corpus/step.json ]] || fetched=(--input "$corpus" 0)
+
+begin_step "$out" --settings manifests --source "$reader" --source "$corpus" ${fetched[@]+"${fetched[@]}"}
+run_once manifests.prepare "$reader" "$corpus" "$out"
+finish_step

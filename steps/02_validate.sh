@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# Checks every utterance, writes the lexicon and phone set, and draws dev speakers from train.
+# OUT/rejected.tsv lists what was left out, and why.
+#
+# Usage: 02_validate.sh [options] RAW OUT
+
+# shellcheck source=utils/step.sh
+. "$(dirname "$0")/../utils/step.sh"
+take_arguments RAW OUT
+
+begin_step "$out" --settings validation --input "$raw" 1
+run_once validate.validate "$raw" "$out"
+finish_step

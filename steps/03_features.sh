@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# Computes PLP, filter banks and frozen-encoder features, as one CutSet for each split.
+#
+# Usage: 03_features.sh [options] DATA OUT
+
+# shellcheck source=utils/step.sh
+. "$(dirname "$0")/../utils/step.sh"
+take_arguments DATA OUT
+
+begin_step "$out" --settings encoder --input "$data" 2
+run_once features.fit_projection "$data" "$out"
+run_jobs "$nj" features.extract "$data" "$out"
+run_once features.collect "$data" "$out"
+finish_step

@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# Trains an HMM from a flat start and force-aligns every split. OUT has CutSets, CTM files and TextGrids.
+#
+# Usage: 04_align.sh [options] DATA FEATURES OUT
+
+# shellcheck source=utils/step.sh
+. "$(dirname "$0")/../utils/step.sh"
+take_arguments DATA FEATURES OUT
+
+begin_step "$out" --settings align --input "$data" 2 --input "$features" 3
+run_once align.train "$data" "$features" "$out"
+run_jobs "$nj" align.align "$data" "$features" "$out"
+finish_step

@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# Aligns with each DNN-HMM and computes GOP. OUT/fbank and OUT/encoder have CutSets, CTM files, TextGrids,
+# and Kaldi archives of the scores and the posterior features.
+#
+# Usage: 06_gop.sh [options] DATA FEATURES POSTERIORS OUT
+
+# shellcheck source=utils/step.sh
+. "$(dirname "$0")/../utils/step.sh"
+take_arguments DATA FEATURES POSTERIORS OUT
+
+begin_step "$out" --input "$data" 2 --input "$features" 3 --input "$posteriors" 5
+run_jobs "$nj" gop.compute "$data" "$features" "$posteriors" "$out"
+finish_step

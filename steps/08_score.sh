@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Scores every model against each assessor and each consolidated reference, and prints a summary.
+# The table is OUT/results.tsv, with a copy beside OUT.
+#
+# Usage: 08_score.sh [options] DATA GOP MODELS OUT
+
+# shellcheck source=utils/step.sh
+. "$(dirname "$0")/../utils/step.sh"
+take_arguments DATA GOP MODELS OUT
+
+if needs_work "$out" --settings labels --input "$data" 2 --input "$gop" 6 --models "$models"; then
+  run_once score.score "$data" "$gop" "$models" "$out"
+  finish_step
+fi
+cp "$out/results.tsv" "$out/../.results.tsv" && mv "$out/../.results.tsv" "$out/../results.tsv"
+cat "$out/summary.md"

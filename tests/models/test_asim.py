@@ -1,0 +1,110 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from earmark.acoustic.alignment import Alignment
+from earmark.errors import InputError
+from earmark.models.asim import Asim
+from earmark.models.outputs import E1, E2, E3
+from earmark.models.segments import Detector, Segments
+from earmark.models.variants import VARIANTS, check_models, variant
+from earmark.models.windows import Windows
+from earmark.settings import Settings, changed
+
+SMALL = changed(Settings(), {"asim": {"lstm_size": 8, "ffn_size": 32, "dropout": 0, "window_share": 1}})
+
+
+@pytest.mark.parametrize(
+    ("name", "layers", "thousands"),
+    [
+        ("dasim", 6, 24_729),
+        *zip(["asim1"] * 3, (3, 6, 8), (17_539, 24_135, 28_531), strict=True),
+        *zip(["asim2"] * 3, (3, 6, 8), (17_635, 24_230, 28_628), strict=True),
+        *zip(["asim3"] * 3, (3, 6, 8), (11_212, 17_808, 22_205), strict=True),
+    ],
+)
+def test_sizes_match_table_5_5_of_the_thesis(name, layers, thousands):
+    settings = changed(Settings(), {"asim": {"lstm_layers": layers, "ffn_layers": layers, "ffn_size": 1024}})
+    with torch.device("meta"):
+        network = Asim(variant(name, settings), features=39, outputs=94, references=3)
+    assert sum(parameter.numel() for parameter in network.parameters()) == pytest.approx(1000 * thousands, rel=0.01)
+
+
+@pytest.mark.parametrize("name", sorted(VARIANTS.keys() - {"base-s"}))
+def test_one_pass_for_all_assessors_equals_one_pass_each(name):
+    torch.manual_seed(0)
+    network = Asim(variant(name, SMALL), features=5, outputs=6, references=3).double()
+    frames, tags = torch.randn(4, 49, 5).double(), torch.arange(3).expand(4, -1)
+    shared, literal = network(frames, tags), torch.cat([network(frames, tag) for tag in tags.split(1, dim=1)], dim=1)
+    torch.testing.assert_close(shared, literal)
+    assert not torch.allclose(shared[:, 0], shared[:, 1])
+    torch.testing.assert_close(
+        *(torch.autograd.grad(x.square().sum(), list(network.parameters())) for x in (shared, literal))
+    )
+
+
+def test_output_layers_by_hand():
+    phones, real = torch.tensor([[0, 2, 0, 0]]), torch.tensor([[True, True, True, False]])
+    errors = torch.tensor([[[0.0, 0.0, 1.0, 1.0]]])
+    assert E1(3).targets(phones, errors).tolist() == [[[1]]]
+    assert E2(3).targets(phones, errors).tolist() == [[[1, 0, 1]]]
+    assert E3(3).targets(phones, errors).tolist() == [[[1, 0, 1, 1, 0, 0]]]
+
+    logits = torch.tensor([[[0.8, 0.9, 0.5, 0.1, 0.9, 0.3]]]).logit()
+    assert E2(3).error_probabilities(logits[..., :3], phones, real)[0].item() == pytest.approx(1 - 0.8 * 0.5 * 0.8)
+    segment, each = E3(3).error_probabilities(logits, phones, real)
+    assert segment.item() == pytest.approx(1 - (0.8 + 0.5 + 0.8) / (0.9 + 0.8 + 0.9))  # Eq. 3.12
+    assert each[0, 0, :2].tolist() == pytest.approx([0.1 / 0.9, 0.3 / 0.8])
+
+
+def random_alignment(generator):
+    bounds = np.cumsum(generator.choice([3, 5, 8, 13, 60], generator.integers(2, 14), p=[0.2, 0.3, 0.3, 0.15, 0.05]))
+    return Alignment([["A"] * (len(bounds) - 1)], bounds[:-1], bounds[1:]), int(bounds[-1] + generator.integers(8))
+
+
+def test_windows_equal_their_definition():
+    generator = np.random.default_rng(0)
+    alignments, frames = zip(*(random_alignment(generator) for _ in range(60)), strict=True)
+    wanted, phones_before = [], 0
+    for number, (alignment, length) in enumerate(zip(alignments, frames, strict=True)):
+        for start in range(0, max(length - 50, 0) + 1, 5):
+            inside = np.flatnonzero((alignment.starts >= start + 2) & (alignment.ends <= start + 48))
+            if len(inside):
+                wanted.append((sum(frames[:number]) + start, (phones_before + inside).tolist()))
+        phones_before += len(alignment.starts)
+    windows = Windows.sliding(alignments, frames)
+    found = [
+        (first, slots[real].tolist()) for first, slots, real in zip(windows.first_frame, *windows.phones(), strict=True)
+    ]
+    assert found == wanted
+    assert (windows.frames() < np.cumsum(frames)[windows.utterance, None]).all()
+    assert set(windows.uncovered(phones_before)) == set(range(phones_before)) - {p for _, held in wanted for p in held}
+
+    errors = generator.choice([0, 1, np.nan], (phones_before, 1), p=[0.8, 0.15, 0.05])
+    np.testing.assert_array_equal(windows.errors(errors)[:, 0], [errors[held].max() for _, held in wanted])
+
+
+@pytest.mark.parametrize("name", ["asim3n", "base-m"])
+def test_it_learns_a_planted_bias_from_partial_ratings(name, tmp_path):
+    generator, count = np.random.default_rng(0), 400
+    alignments, frames = [Alignment([["A"]], np.array([10]), np.array([40]))] * count, [50] * count
+    loud = generator.random(count) < 0.5
+    features = (generator.normal(size=(50 * count, 3)) + 2 * loud.repeat(50)[:, None]).astype(np.float32)
+    truth = np.stack([loud, np.zeros(count)], axis=1).astype(np.float32)  # only the first assessor minds
+    errors = np.where(generator.random(truth.shape) < 0.3, np.nan, truth).astype(np.float32)
+    windows = Windows.sliding(alignments, frames), Windows.centred(alignments, frames)
+    segments = Segments(features, np.zeros(count, int), errors, *windows)
+
+    detector = Detector(changed(variant(name, SMALL), {"epochs": 12, "batch_size": 16, "learning_rate": 5e-3}), 3, 1, 2)
+    detector.fit(name, segments, segments, tmp_path / "checkpoint")
+    for probabilities in detector.predict(replace(segments, errors=truth)):
+        assert np.mean((probabilities > 0.5) == truth) > 0.97
+
+
+def test_an_unknown_model_or_setting_is_refused_with_the_valid_names():
+    with pytest.raises(InputError, match=r"'asim9' is not a model.*asim3n"):
+        check_models(changed(Settings(), {"train": {"models": ["asim9"]}}))
+    with pytest.raises(InputError, match=r"variants\.deep\.depth is not a setting.*lstm_layers"):
+        check_models(changed(Settings(), {"variants": {"deep": {"depth": 8}}}))

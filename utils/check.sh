@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# Runs every check: ruff, mypy, shellcheck and pytest. Arguments go to pytest.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+# shellcheck source=path.sh
+. ./path.sh
+
+ruff check .
+ruff format --check .
+mypy local utils egs/*/prepare.py
+shellcheck --external-sources path.sh .ci/run steps/*.sh utils/*.sh egs/*/run.sh
+pytest "$@"
