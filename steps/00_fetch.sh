@@ -5,7 +5,8 @@
 
 # shellcheck source=utils/step.sh
 . "$(dirname "$0")/../utils/step.sh"
-take_arguments READER OUT
+expect_arguments 2 "$@"
+reader=$1 out=$2
 
 begin_step "$out" --settings corpus
 run_once manifests.fetch "$reader" "$out"

@@ -6,7 +6,8 @@
 
 # shellcheck source=utils/step.sh
 . "$(dirname "$0")/../utils/step.sh"
-take_arguments READER CORPUS OUT
+expect_arguments 3 "$@"
+reader=$1 corpus=$2 out=$3
 
 [[ -d $corpus ]] || die "$corpus is missing. Run stage 0 first (--stage 0), or give --corpus."
 fetched=()

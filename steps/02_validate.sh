@@ -6,7 +6,8 @@
 
 # shellcheck source=utils/step.sh
 . "$(dirname "$0")/../utils/step.sh"
-take_arguments RAW OUT
+expect_arguments 2 "$@"
+raw=$1 out=$2
 
 begin_step "$out" --settings validation --input "$raw" 1
 run_once validate.validate "$raw" "$out"

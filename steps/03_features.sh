@@ -5,7 +5,8 @@
 
 # shellcheck source=utils/step.sh
 . "$(dirname "$0")/../utils/step.sh"
-take_arguments DATA OUT
+expect_arguments 2 "$@"
+data=$1 out=$2
 
 begin_step "$out" --settings encoder --input "$data" 2
 run_once features.fit_projection "$data" "$out"

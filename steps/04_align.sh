@@ -5,7 +5,8 @@
 
 # shellcheck source=utils/step.sh
 . "$(dirname "$0")/../utils/step.sh"
-take_arguments DATA FEATURES OUT
+expect_arguments 3 "$@"
+data=$1 features=$2 out=$3
 
 begin_step "$out" --settings align --input "$data" 2 --input "$features" 3
 run_once align.train "$data" "$features" "$out"

@@ -5,7 +5,8 @@
 
 # shellcheck source=utils/step.sh
 . "$(dirname "$0")/../utils/step.sh"
-take_arguments DATA FEATURES ALIGNMENTS OUT
+expect_arguments 4 "$@"
+data=$1 features=$2 alignments=$3 out=$4
 
 begin_step "$out" --settings posteriors --input "$data" 2 --input "$features" 3 --input "$alignments" 4
 run_jobs "$nj" posteriors.train "$data" "$features" "$alignments" "$out"

@@ -6,7 +6,8 @@
 
 # shellcheck source=utils/step.sh
 . "$(dirname "$0")/../utils/step.sh"
-take_arguments DATA FEATURES POSTERIORS OUT
+expect_arguments 4 "$@"
+data=$1 features=$2 posteriors=$3 out=$4
 
 begin_step "$out" --input "$data" 2 --input "$features" 3 --input "$posteriors" 5
 run_jobs "$nj" gop.compute "$data" "$features" "$posteriors" "$out"

@@ -5,7 +5,8 @@
 
 # shellcheck source=utils/step.sh
 . "$(dirname "$0")/../utils/step.sh"
-take_arguments DATA FEATURES POSTERIORS GOP OUT
+expect_arguments 5 "$@"
+data=$1 features=$2 posteriors=$3 gop=$4 out=$5
 
 step_dir=$out
 pending=$(earmark stage ${config:+--config "$config"} train.plan "$data" "$features" "$posteriors" "$gop" "$out")

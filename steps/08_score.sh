@@ -6,7 +6,8 @@
 
 # shellcheck source=utils/step.sh
 . "$(dirname "$0")/../utils/step.sh"
-take_arguments DATA GOP MODELS OUT
+expect_arguments 4 "$@"
+data=$1 gop=$2 models=$3 out=$4
 
 if needs_work "$out" --settings labels --input "$data" 2 --input "$gop" 6 --models "$models"; then
   run_once score.score "$data" "$gop" "$models" "$out"

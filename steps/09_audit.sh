@@ -5,7 +5,8 @@
 
 # shellcheck source=utils/step.sh
 . "$(dirname "$0")/../utils/step.sh"
-take_arguments DATA MODELS OUT
+expect_arguments 3 "$@"
+data=$1 models=$2 out=$3
 
 begin_step "$out" --input "$data" 2 --models "$models"
 run_once audit.audit "$data" "$models" "$out"

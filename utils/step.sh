@@ -1,7 +1,6 @@
 # shellcheck shell=bash
-# What every script in steps/ shares. Source it with the script's arguments, and then:
+# What every script in steps/ shares. Sourcing it takes the options out of "$@". Then:
 #
-#   take_arguments DATA OUT            names the arguments, as $data and $out
 #   begin_step "$out" --input ...      exits if $out is up to date; see `earmark step begin --help`
 #   run_once / run_jobs ...            call earmark.stages, with logs in $out/log
 #   finish_step                        marks $out as a result
@@ -16,17 +15,12 @@ config=          # settings that differ from the defaults, in TOML
 nj=1             # how many jobs run side by side
 cmd=run_local.sh # the job launcher, with any options of its own
 parse_options "${BASH_SOURCE[0]}" "$@"
+set -- ${args[@]+"${args[@]}"}
 require_number --nj "$nj" 1
 if command -v "$cmd" >/dev/null; then launcher=("$cmd"); else read -ra launcher <<<"$cmd"; fi
 command -v "${launcher[0]:-}" >/dev/null || die "the launcher '$cmd' was not found. Check --cmd."
 
-take_arguments() {
-  ((${#args[@]} == $#)) || die "expected $* but got ${#args[@]} arguments. See --help."
-  local name index=0
-  for name in "$@"; do
-    printf -v "$(tr '[:upper:]' '[:lower:]' <<<"$name")" %s "${args[index++]}"
-  done
-}
+expect_arguments() { (($# - 1 == $1)) || die "expected $1 arguments but got $(($# - 1)). See --help."; }
 
 needs_work() {
   local status=0

@@ -26,7 +26,8 @@ import numpy as np
 import soundfile
 from tqdm import tqdm
 
-from earmark.corpus.lexicon import VOWELS, Lexicon, without_stress
+from earmark.corpus.lexicon import Lexicon
+from earmark.corpus.phones import VOWELS, without_stress
 from earmark.corpus.synthesis import SAMPLE_RATE, Voice
 from earmark.corpus.utterance import BEST_PHONE_SCORE, BEST_SCORE, Rating, Utterance
 from earmark.errors import InputError

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, TypeVar
 import msgspec
 from msgspec import Meta, Struct
 
+from earmark.corpus.utterance import Split
 from earmark.errors import InputError
 from earmark.files import read_text
 
@@ -21,31 +22,31 @@ class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     pass
 
 
-class ManifestSettings(Section):
+class ManifestSettings(Section, frozen=True):
     allow_pipes: bool = False  # run wav.scp commands; only for a corpus that you trust
 
 
-class ValidationSettings(Section):
+class ValidationSettings(Section, frozen=True):
     dev_share: Share = 0.16  # of the training speakers
     max_rejected_share: Share = 0.02
     lexicon: str = ""  # relative to the config file; its words override the English lexicon's
     seed: Natural = 0
 
 
-class EncoderSettings(Section):
+class EncoderSettings(Section, frozen=True):
     name: str = "openai/whisper-small"  # on the Hugging Face hub, or a folder
     layers: Annotated[tuple[Count, ...], Meta(min_length=1)] = (5, 7, 9)
     components: Count = 256  # kept of each layer
     projection_utterances: Count = 160  # sampled from train to fit the PCA
 
 
-class AlignSettings(Section):
+class AlignSettings(Section, frozen=True):
     rounds: Count = 14
     encoder_components: Natural = 24  # of each layer; 0 aligns on PLP alone
     max_utterances: Count = 1500  # sampled from train to estimate the HMM
 
 
-class Schedule(Section):
+class Schedule(Section, frozen=True):
     epochs: Count = 10
     patience: Natural = 6  # epochs without a better dev loss before training stops; 0 keeps the last epoch
     batch_size: Count = 256
@@ -54,16 +55,16 @@ class Schedule(Section):
     decay: bool = True  # warm up and then fall to zero; otherwise the rate is constant
 
 
-class NetworkSettings(Section):
+class NetworkSettings(Section, frozen=True):
     fbank_context: Natural = 7  # frames on each side
-    encoder_offsets: tuple[int, ...] = (0,)  # encoder frames to splice; none for filter banks alone
+    encoder_offsets: tuple[int, ...] = (-2, 0, 2)  # encoder frames to splice; none for filter banks alone
     hidden: Annotated[tuple[Count, ...], Meta(min_length=1)] = (384, 384)
     folds: Count = 4  # networks; with several, each training speaker is scored by the one that never heard them
-    epochs_per_round: Annotated[tuple[Count, ...], Meta(min_length=1)] = (1, 3)  # re-aligning between rounds
+    epochs_per_round: Annotated[tuple[Count, ...], Meta(min_length=1)] = (1, 4)  # re-aligning between rounds
     batch_size: Count = 256  # pairs of frames
     learning_rate: Positive = 2e-3
     weight_decay: Weight = 0.1
-    encoder_dropout: Share = 0.4
+    encoder_dropout: Share = 0.55
     channel_noise: Weight = 0.2
     prior_weight: Weight = 0.5  # 1 divides posteriors by the priors in full
     least_accepted_score: Weight = 1.8  # phones with a lower mean rating are left out of training
@@ -72,15 +73,15 @@ class NetworkSettings(Section):
         return Schedule(epochs=epochs, learning_rate=self.learning_rate, weight_decay=self.weight_decay)
 
 
-class PosteriorSettings(Section):
+class PosteriorSettings(Section, frozen=True):
     fbank: NetworkSettings = NetworkSettings(encoder_offsets=(), hidden=(384, 384, 26, 384), folds=1, weight_decay=0.01)
     encoder: NetworkSettings = NetworkSettings()
 
 
-class Leniency(Section):
+class Leniency(Section, frozen=True):
     """What it costs, in nats, for a reader to depart from the text."""
 
-    skip_cost: Weight = 25.0
+    skip_cost: Weight = 50.0
     further_skip_cost: Weight = 1.0  # for each word after the first
     filler_cost: Weight = 25.0
     filler_frame_cost: Weight = 4.0
@@ -89,50 +90,54 @@ class Leniency(Section):
     longest_garble_frames: Natural = 100
 
 
-class LabelSettings(Section):
+class LabelSettings(Section, frozen=True):
     error_below: Weight = 2.0  # a phone is an error for an assessor who scored it below this
     insertions_are_errors: bool = False  # blame an inserted sound on the phone after it
-    splits: tuple[Literal["train", "dev", "test"], ...] = ("dev", "test")  # predicted and reported; dev always is
+    splits: tuple[Split, ...] = ("dev", "test")  # predicted and reported; dev always is
 
 
-class AsimSettings(Schedule):
+class AsimSettings(Schedule, frozen=True):
     output: Literal["E1", "E2", "E3"] = "E3"
     bias: Literal["none", "heads", "tag", "dual", "encoding", "encoding+logits", "logits"] = "logits"
     logit_norm: Literal["none", "layer", "relu+layer"] = "none"  # of L_A, on its way into the bias network
     lstm_layers: Count = 1
     lstm_size: Count = 64
     ffn_layers: Count = 2
-    ffn_size: Count = 256
+    ffn_size: Count = 128
     dropout: Share = 0.1
-    absent_weight: Weight = 1.0  # of the loss on classes that a window does not hold
+    absent_weight: Weight = 0.05  # of the loss on classes that a window does not hold
     window_share: Annotated[float, Meta(gt=0, le=1)] = 0.2  # drawn afresh each epoch; neighbours overlap by 90%
+    epochs: Count = 6
+    batch_size: Count = 48
+    learning_rate: Positive = 3e-3
+    weight_decay: Weight = 0.1
     seed: Natural = 0
 
 
-class ScorerSettings(Schedule):
+class ScorerSettings(Schedule, frozen=True):
     members: Count = 4  # networks, trained from different seeds and averaged
-    width: Annotated[int, Meta(ge=2, multiple_of=2)] = 160
+    width: Annotated[int, Meta(ge=2, multiple_of=2)] = 96
     layers: Natural = 2
     dropout: Share = 0.1
     encoder_dropout: Share = 0.8
     level_weights: tuple[Weight, Weight, Weight] = (2.0, 0.5, 1.0)  # of the panel's phone, word and sentence scores
-    matcher: Schedule = Schedule(epochs=6, learning_rate=3e-3, weight_decay=0.1)
-    plantings: Count = 3  # copies of each sentence with planted errors, for the matcher
-    false_alarm_rate: Share = 0.035  # of good speakers' unanimously correct phones, that verdicts may flag
-    refusal_rate: Share = 0.002  # of genuine readings, that may be taken for another text
-    assessor_weight: Weight = 0.3  # of each assessor's own marks
-    epochs: Count = 6
+    matcher: Schedule = Schedule(epochs=6, patience=0, learning_rate=3e-3, weight_decay=0.1)
+    plantings: Count = 5  # copies of each sentence with planted errors, for the matcher
+    false_alarm_rate: Share = 0.03  # of good speakers' unanimously correct phones, that verdicts may flag
+    refusal_rate: Share = 0.003  # of genuine readings, that may be taken for another text
+    assessor_weight: Weight = 1.0  # of each assessor's own marks
+    epochs: Count = 8
     patience: Natural = 0
     batch_size: Count = 24  # sentences
     learning_rate: Positive = 2e-3
     weight_decay: Weight = 0.1
 
 
-class TrainSettings(Section):
+class TrainSettings(Section, frozen=True):
     models: tuple[str, ...] = ("scorer", "dasim", "asim3n", "base-m", "asim-e3", "asim-e2", "asim-e1")
 
 
-class Settings(Section):
+class Settings(Section, frozen=True):
     corpus: dict[str, Any] = {}  # the recipe's own
     manifests: ManifestSettings = ManifestSettings()
     validation: ValidationSettings = ValidationSettings()

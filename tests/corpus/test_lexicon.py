@@ -4,7 +4,8 @@ import random
 import pytest
 
 from earmark.corpus import lexicon as lexicon_module
-from earmark.corpus.lexicon import ENGLISH_PATH, Lexicon, without_stress
+from earmark.corpus.lexicon import ENGLISH_PATH, Lexicon
+from earmark.corpus.phones import without_stress
 from earmark.errors import InputError
 
 ENTRIES = {"don't": [("D", "OW1", "N", "T")], "read": [("R", "IY1", "D"), ("R", "EH1", "D")]}

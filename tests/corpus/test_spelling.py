@@ -2,7 +2,8 @@ import random
 
 import pytest
 
-from earmark.corpus.lexicon import Lexicon, without_stress
+from earmark.corpus.lexicon import Lexicon
+from earmark.corpus.phones import without_stress
 from earmark.corpus.spelling import guess
 
 

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from earmark.corpus.lexicon import Lexicon, without_stress
+from earmark.corpus.lexicon import Lexicon
+from earmark.corpus.phones import without_stress
 from earmark.corpus.text import MAX_TEXT_CHARACTERS, MAX_VARIANTS, Word, pronounce
 from earmark.errors import InputError
 

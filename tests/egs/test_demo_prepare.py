@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 import soundfile
 
-from earmark.corpus.lexicon import ARPABET, without_stress
+from earmark.corpus.phones import ARPABET, without_stress
 from earmark.errors import InputError
 
 demo = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[2] / "egs/demo/prepare.py")))

@@ -4,10 +4,11 @@ Sharing the covariance makes each state's log likelihood linear in the frame, so
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
-from scipy import sparse
+import torch
+from torch import Tensor, nn
 
 from earmark.acoustic.alignment import Aligner
 from earmark.acoustic.graph import Variants
@@ -22,19 +23,24 @@ _PRIOR_FRAMES = 5.0  # pulls a rare state towards the global mean
 _SPEECH_WITHIN_NATS = 5.0  # of the loudest frames' energy; about 22 dB
 
 
-@dataclass(frozen=True)
-class GaussianStates:
-    weights: np.ndarray  # (features, classes)
-    biases: np.ndarray  # (classes,)
+class GaussianStates(nn.Module):
+    weights: Tensor  # (features, classes)
+    biases: Tensor  # (classes,)
+
+    def __init__(self, weights: Tensor, biases: Tensor) -> None:
+        super().__init__()
+        self.register_buffer("weights", weights.float())
+        self.register_buffer("biases", biases.float())
 
     def scores(self, features: np.ndarray) -> np.ndarray:
-        return features @ self.weights + self.biases
+        return torch.addmm(self.biases, torch.from_numpy(features), self.weights).numpy()
 
 
 def hmm_features(plp: np.ndarray, encoder: np.ndarray, layers: int, components: int) -> np.ndarray:
     """PLP, which places boundaries sharply, beside the leading components of each encoder layer."""
     leading = encoder.reshape(len(encoder), layers, -1)[:, :, :components].reshape(len(encoder), -1)
-    return np.hstack([plp - plp.mean(axis=0), leading.repeat(ENCODER_STRIDE, axis=0)[: len(plp)]], dtype=np.float32)
+    speech = plp[plp[:, 0] > np.sort(plp[:, 0])[-min(10, len(plp))] - _SPEECH_WITHIN_NATS]  # pauses would skew the mean
+    return np.hstack([plp - speech.mean(axis=0), leading.repeat(ENCODER_STRIDE, axis=0)[: len(plp)]], dtype=np.float32)
 
 
 def flat_start(
@@ -43,7 +49,7 @@ def flat_start(
     """The first column of `features` must be log energy."""
     aligners = [Aligner(words, phones) for words in texts]
     states = [_equal_alignment(frames[:, 0], words, phones) for frames, words in zip(features, texts, strict=True)]
-    scatter = np.sum([frames.T @ frames for frames in features], axis=0, dtype=np.float64)
+    scatter = reduce(np.add, ((frames.T @ frames).astype(float) for frames in features))
     for number in progress(range(settings.rounds), "flat start"):
         model = _estimate(features, states, scatter, len(phones) * STATES_PER_PHONE)
         previous, states = states, [align(model.scores(x))[1] for align, x in zip(aligners, features, strict=True)]
@@ -69,10 +75,9 @@ def _estimate(
     counts = np.bincount(np.concatenate(states), minlength=classes)[:, None]
     sums = np.zeros((classes, len(scatter)))
     for frames, labels in zip(features, states, strict=True):
-        one_hot = np.ones(len(labels), np.float32), labels, np.arange(len(labels) + 1)
-        sums += sparse.csc_array(one_hot, shape=(classes, len(labels))) @ frames
+        sums += (np.arange(classes)[:, None] == labels).astype(np.float32) @ frames
     means = (sums + _PRIOR_FRAMES * sums.sum(axis=0) / counts.sum()) / (counts + _PRIOR_FRAMES)
     covariance = (scatter - sums.T @ (sums / counts.clip(min=1))) / counts.sum()
     weights = np.linalg.solve(covariance + np.diag(1e-3 * covariance.diagonal() + 1e-8), means.T)
     biases = -0.5 * (means.T * weights).sum(axis=0)
-    return GaussianStates(*((_ACOUSTIC_SCALE * part).astype(np.float32) for part in (weights, biases)))
+    return GaussianStates(*(torch.from_numpy(_ACOUSTIC_SCALE * part) for part in (weights, biases)))

@@ -34,7 +34,7 @@ def text_graph(words: Sequence[Variants], phones: PhoneSet, leniency: Leniency |
     builder = _Builder()
     into_gap: list[tuple[int, float]] = []
     gaps: list[int] = []
-    skip = None
+    skip: int | None = None
     for index in range(len(words) + 1):
         loops = [(builder.chain(states_of(0)), SILENCE_COST)]
         if leniency:

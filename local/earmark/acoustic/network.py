@@ -101,7 +101,7 @@ class PosteriorNetwork(nn.Module):
             rows = (pairs[:, None] + torch.tensor(settings.encoder_offsets)).clamp(first, last)
             encoder = _gather(frames.encoder, rows).to(place, torch.float32).flatten(1)
             if self.training:
-                encoder = encoder * _dropout_mask(*encoder.shape, settings.encoder_dropout).to(place)
+                encoder = encoder * _dropout_mask(len(encoder), encoder.shape[1], settings.encoder_dropout).to(place)
             hidden = hidden + self.from_encoder(encoder)[:, None] + self.place_in_pair
         return self.layers(hidden).flatten(0, 1)
 

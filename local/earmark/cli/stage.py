@@ -57,7 +57,7 @@ def begin(
     if models:
         inputs += tuple((models / name, 7) for name in settings.train.models)
     for path, number in inputs:
-        record.require(path, number)
+        record.require(path, number, settings)
     if "validation" in sections and settings.validation.lexicon:
         sources += (Path(settings.validation.lexicon),)
     used = {section: getattr(settings, section) for section in sections}

@@ -10,15 +10,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from earmark.corpus.phones import ARPABET, STRESSED_ARPABET, without_stress
 from earmark.errors import InputError
 from earmark.files import write_text
 
 Pronunciation = tuple[str, ...]
 
-VOWELS = ("AA", "AE", "AH", "AO", "AW", "AY", "EH", "ER", "EY", "IH", "IY", "OW", "OY", "UH", "UW")
-CONSONANTS = (*"BDFGKLMNPRSTVWYZ", "CH", "DH", "HH", "JH", "NG", "SH", "TH", "ZH")
-ARPABET = frozenset(VOWELS + CONSONANTS)
-STRESSED_ARPABET = frozenset(CONSONANTS) | {vowel + stress for vowel in VOWELS for stress in "012"}
 ENGLISH_PATH = Path(__file__).parents[1] / "data" / "cmudict.txt.gz"
 MAX_FILE_BYTES = 100_000_000
 
@@ -33,11 +30,6 @@ _PROBABILITY = re.compile(r"\d*\.\d+")  # the extra columns of Kaldi's lexiconp.
 def fold(word: str) -> str:
     """The spelling under which a word is filed: lower case, with plain apostrophes and hyphens."""
     return unicodedata.normalize("NFKC", word.translate(_APOSTROPHES_AND_HYPHENS)).lower()
-
-
-def without_stress(phones: Sequence[str]) -> Pronunciation:
-    """Drop the stress digits of ARPAbet vowels. Other symbols keep their digits, which may be tones."""
-    return tuple(phone[:2] if phone[:2] in VOWELS and phone[2:] in ("0", "1", "2") else phone for phone in phones)
 
 
 class Lexicon:

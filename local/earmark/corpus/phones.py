@@ -7,19 +7,26 @@ from pathlib import Path
 from earmark.files import write_text
 
 SILENCE = "<sil>"
-ARPABET_VOWELS = frozenset(("AA", "AE", "AH", "AO", "AW", "AY", "EH", "ER", "EY", "IH", "IY", "OW", "OY", "UH", "UW"))
+VOWELS = ("AA", "AE", "AH", "AO", "AW", "AY", "EH", "ER", "EY", "IH", "IY", "OW", "OY", "UH", "UW")
+CONSONANTS = (*"BDFGKLMNPRSTVWYZ", "CH", "DH", "HH", "JH", "NG", "SH", "TH", "ZH")
+ARPABET = frozenset(VOWELS + CONSONANTS)
+STRESSED_ARPABET = frozenset(CONSONANTS) | {vowel + stress for vowel in VOWELS for stress in "012"}
 
 
 @cache
 def split_stress(symbol: str) -> tuple[str, int | None]:
-    """ "AH0" is ("AH", 0). Other digits, such as tones, are part of the phone."""
-    if symbol[:-1] in ARPABET_VOWELS and symbol[-1] in "012":
+    """AH0 is (AH, 0). Other digits, such as tones, are part of the phone."""
+    if symbol[:-1] in VOWELS and symbol[-1] in "012":
         return symbol[:-1], int(symbol[-1])
     return symbol, None
 
 
 def base_phone(symbol: str) -> str:
     return split_stress(symbol)[0]
+
+
+def without_stress(symbols: Iterable[str]) -> tuple[str, ...]:
+    return tuple(map(base_phone, symbols))
 
 
 class PhoneSet:

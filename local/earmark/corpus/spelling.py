@@ -6,7 +6,8 @@ from string import ascii_lowercase
 
 import numpy as np
 
-from earmark.corpus.lexicon import ENGLISH_PATH, STRESSED_ARPABET, Pronunciation
+from earmark.corpus.lexicon import ENGLISH_PATH, Pronunciation
+from earmark.corpus.phones import STRESSED_ARPABET
 
 WEIGHTS_PATH = ENGLISH_PATH.with_name("spelling.npz")
 MAX_LETTERS = 18  # the encoder's one state vector forgets the start of anything longer

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from itertools import chain, pairwise, zip_longest
 
 from earmark.corpus import numerals
-from earmark.corpus.lexicon import Lexicon, Pronunciation, fold, without_stress
+from earmark.corpus.lexicon import Lexicon, Pronunciation, fold
+from earmark.corpus.phones import without_stress
 from earmark.errors import InputError
 
 MAX_TEXT_CHARACTERS = 50_000  # about an hour of reading

@@ -48,6 +48,11 @@ def regression(truth: np.ndarray, predicted: np.ndarray, speakers: np.ndarray) -
     }
 
 
+def share(happened: np.ndarray, speakers: np.ndarray) -> np.ndarray:
+    count, total = _totals([happened, np.ones(len(happened))], speakers)
+    return _ratio(count, total, otherwise=np.nan)
+
+
 def severe_errors(mean_scores: np.ndarray) -> np.ndarray:
     """The phones that the literature counts as mispronounced."""
     return np.where(np.isnan(mean_scores), np.nan, mean_scores < SEVERE_BELOW)

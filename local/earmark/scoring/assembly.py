@@ -91,7 +91,7 @@ class Marker:
         heard = expected
         if phone.match < thresholds.least_match or score < thresholds.least_score:
             verdict = "mispronounced"
-            if phone.match < 0.5:
+            if phone.match < max(thresholds.least_match, 0.5):
                 heard = int(np.where(np.arange(len(said)) == expected, -1, said).argmax())
         if heard == ABSENT:
             phone.verdict, phone.start, phone.end = "omitted", None, None

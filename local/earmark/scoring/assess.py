@@ -2,13 +2,20 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
+from earmark.acoustic.alignment import Alignment
+from earmark.corpus.accents import also_right
+from earmark.corpus.phones import PhoneSet
 from earmark.corpus.text import Word
 from earmark.scoring import refusal
 from earmark.scoring.assembly import Marker, timed_words, with_insertions
+from earmark.scoring.heard import Heard
 from earmark.scoring.judgement import judge, recognise
 from earmark.scoring.model import Model
-from earmark.scoring.observation import Heard, follow_text, observe
+from earmark.scoring.observation import follow_text, observe
 from earmark.scoring.results import Assessment, Status
+from earmark.scoring.timing import sharpened
 
 _ADVICE: dict[Status, str] = {
     "no-speech": "No speech was heard. Check the microphone, and record again.",
@@ -16,8 +23,13 @@ _ADVICE: dict[Status, str] = {
 }
 
 
-def assess(model: Model, words: Sequence[Word], heard: Heard, rater: int | None, force: bool) -> Assessment:
-    """Rater 0 is the panel, and the assessors follow. With no rater, give times only."""
+def assess(
+    model: Model, words: Sequence[Word], heard: Heard, rater: int | None, force: bool, any_accent: bool = False
+) -> Assessment:
+    """Rater 0 is the panel, and the assessors follow. With no rater, give times only.
+
+    With `any_accent`, the pronunciations are a dictionary's, and other standard accents of English match them too.
+    """
     variants = [word.variants for word in words]
     reading, alignment = follow_text(variants, heard, model.phones, model.config.leniency)
     status: Status = "ok"
@@ -31,7 +43,8 @@ def assess(model: Model, words: Sequence[Word], heard: Heard, rater: int | None,
     if result.status != "ok":
         return result
 
-    result.words = timed_words(words, reading, alignment, heard.duration)
+    times = alignment and sharpened(reading, alignment, heard, model.phones)
+    result.words = timed_words(words, reading, times, heard.duration)
     if rater is None:
         return result
 
@@ -39,6 +52,8 @@ def assess(model: Model, words: Sequence[Word], heard: Heard, rater: int | None,
     if alignment:
         observation = observe(reading, alignment, heard, model.phones)
         judgement, said = judge(model.scorers, observation), recognise(model.matcher, observation)
+        if any_accent:
+            _credit_other_accents(said, alignment, model.phones)
         marker.mark_attempted([result.words[index] for index in reading.words], judgement, said, observation.gop)
     for word in result.words:
         if word.verdict is None:
@@ -46,3 +61,11 @@ def assess(model: Model, words: Sequence[Word], heard: Heard, rater: int | None,
     result.scores = marker.sentence(result.words, judgement)
     result.words = with_insertions(result.words, reading.insertions, heard.together, model.phones, heard.duration)
     return result
+
+
+def _credit_other_accents(said: np.ndarray, alignment: Alignment, phones: PhoneSet) -> None:
+    alternatives = (others for word in alignment.pronunciations for others in also_right(word))
+    for probabilities, expected, others in zip(said, phones.numbers(alignment.symbols), alternatives, strict=True):
+        columns = phones.numbers([other for other in others if other in phones])
+        probabilities[expected] += probabilities[columns].sum()
+        probabilities[columns] = 0

@@ -11,7 +11,7 @@ from earmark.scoring.lessons import Lesson
 from earmark.scoring.model import Model, Thresholds
 
 _HIGHEST_LEAST_SCORE = 1.0  # a phone that the panel would give more is at worst accented
-_HIGHEST_LEAST_MATCH = 0.5  # nor is one flagged that was more likely right than wrong
+_HIGHEST_LEAST_MATCH = 0.7  # however few false alarms there are on dev, a phone this sure is not flagged
 
 
 def calibrate(model: Model, train: Sequence[Lesson], dev: Sequence[Lesson]) -> Thresholds:

@@ -14,9 +14,10 @@ from earmark.corpus.utterance import BEST_PHONE_SCORE, Utterance
 from earmark.evaluation.metrics import SEVERE_BELOW
 from earmark.models.ensemble import Rated
 from earmark.models.evidence import Evidence, gather
-from earmark.models.matcher import ANOTHER, UNKNOWN, Planter
+from earmark.models.planting import ANOTHER, UNKNOWN, Planter
 from earmark.scoring import refusal
-from earmark.scoring.observation import Heard, Observation, follow_text, observe
+from earmark.scoring.heard import Heard
+from earmark.scoring.observation import Observation, follow_text, observe
 from earmark.settings import Leniency
 
 _WELL_SAID = 0.9 * BEST_PHONE_SCORE - 1e-3  # a panel's mean; one of five may have heard an accent
@@ -77,4 +78,4 @@ class Lesson:
         if fewest_frames(words) > len(heard.fbank):
             return self.observation.views[0], self.said()
         alignment, _ = Aligner(words, phones)(self.reading.without_insertions(hearing.log_likelihoods))
-        return gather(hearing, alignment, heard.encoder[:, :0], phones), said
+        return gather(hearing, alignment, heard.encoder, phones), said

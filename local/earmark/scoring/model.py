@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 from torch import nn
 
+from earmark.acoustic.flat_start import GaussianStates
 from earmark.acoustic.network import PosteriorNetwork
 from earmark.corpus.phones import PhoneSet
 from earmark.errors import InputError
@@ -14,7 +15,7 @@ from earmark.files import read_text, write_text
 from earmark.hardware import device
 from earmark.models.matcher import Matcher
 from earmark.models.scorer import ScorerNetwork
-from earmark.settings import EncoderSettings, Leniency, NetworkSettings, ScorerSettings
+from earmark.settings import AlignSettings, EncoderSettings, Leniency, NetworkSettings, ScorerSettings
 from earmark.tensors import prefixed, read_tensors, under, write_tensors
 
 FORMAT_VERSION = 1
@@ -38,6 +39,7 @@ class ModelConfig(msgspec.Struct, kw_only=True):
     rated: list[str]  # such as "phone" and "word total": what its corpus had ratings for
     encoder: EncoderSettings
     encoder_signature: str
+    align: AlignSettings
     acoustic: NetworkSettings
     scorer: ScorerSettings
     leniency: Leniency
@@ -48,6 +50,7 @@ class ModelConfig(msgspec.Struct, kw_only=True):
 class Model:
     config: ModelConfig
     projection: Projection
+    hmm: GaussianStates
     acoustic: list[PosteriorNetwork]
     scorers: list[ScorerNetwork]
     matcher: Matcher
@@ -56,7 +59,7 @@ class Model:
         self.phones = PhoneSet(self.config.phones)
 
     def save(self, folder: Path) -> None:
-        parts: dict[str, nn.Module] = {"projection": self.projection, "matcher": self.matcher}
+        parts: dict[str, nn.Module] = {"projection": self.projection, "hmm": self.hmm, "matcher": self.matcher}
         parts |= {f"acoustic.{index}": network for index, network in enumerate(self.acoustic)}
         parts |= {f"scorer.{index}": network for index, network in enumerate(self.scorers)}
         tensors = {
@@ -69,12 +72,12 @@ class Model:
     def load(cls, folder: Path) -> "Model":
         config, tensors = _read_config(folder), read_tensors(folder / WEIGHTS)
         try:
-            projection = Projection(**under("projection", tensors))
+            projection, hmm = Projection(**under("projection", tensors)), GaussianStates(**under("hmm", tensors))
             acoustic = [
                 PosteriorNetwork.restore(config.acoustic, under(f"acoustic.{index}", tensors))
                 for index in range(config.acoustic.folds)
             ]
-            matcher, scorers = Matcher(len(config.phones)), []
+            matcher, scorers = Matcher(len(config.phones), projection.features), []
             matcher.load_state_dict(under("matcher", tensors))
             for index in range(config.scorer.members):
                 sizes = len(config.phones), projection.features, len(config.assessors), config.panel
@@ -82,7 +85,7 @@ class Model:
                 scorers[-1].load_state_dict(under(f"scorer.{index}", tensors))
         except (KeyError, TypeError, RuntimeError) as error:
             raise InputError(f"{folder}: {WEIGHTS} does not belong with {CONFIG}. Copy both again.") from error
-        return cls(config, projection, acoustic, scorers, matcher.eval().to(device()))
+        return cls(config, projection, hmm, acoustic, scorers, matcher.eval().to(device()))
 
 
 def _read_config(folder: Path) -> ModelConfig:

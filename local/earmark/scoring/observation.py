@@ -9,19 +9,13 @@ import numpy as np
 from earmark.acoustic.alignment import Aligner, Alignment
 from earmark.acoustic.gop import gop, phone_means, phone_posteriors
 from earmark.acoustic.graph import Variants
-from earmark.acoustic.network import Hearing
 from earmark.acoustic.reading import Reading, follow
 from earmark.corpus.phones import PhoneSet
 from earmark.models.evidence import Evidence, gather
+from earmark.scoring.heard import Heard
 from earmark.settings import Leniency
 
 _LONGEST_SENTENCE = 50  # phones; the scorer learns from single sentences, so a passage is cut into such
-
-
-class Heard:
-    def __init__(self, duration: float, fbank: np.ndarray, encoder: np.ndarray, hearings: Sequence[Hearing]) -> None:
-        self.duration, self.fbank, self.encoder, self.hearings = duration, fbank, encoder, hearings
-        self.together = Hearing.mean(hearings)
 
 
 class Attempt(NamedTuple):

@@ -14,6 +14,7 @@ from earmark.corpus.phones import PhoneSet
 _SMOOTHING_FRAMES = 10
 _LEAST_SWING_NATS = 1.4  # 6 dB
 _LEAST_SPEECH_FRAMES = 8
+_FORGIVENESS = 0.25  # this root of a posterior gives a near miss most of the credit
 _FRAMES_PER_PHONE = 10
 _BENEFIT_OF_THE_DOUBT = 1.0  # phones; a single word is too little to refuse on one error
 
@@ -38,7 +39,7 @@ def fit(
     if alignment is None:
         return -np.inf
     posteriors = phone_means(phone_posteriors(hearing.log_posteriors), alignment)
-    heard = np.sqrt(posteriors[np.arange(len(posteriors)), phones.numbers(alignment.symbols)]).sum()
+    heard = (posteriors[np.arange(len(posteriors)), phones.numbers(alignment.symbols)] ** _FORGIVENESS).sum()
     extra = sum(insertion.end - insertion.start for insertion in reading.insertions) / _FRAMES_PER_PHONE
     skipped = sum(len(words[index][0]) for index in set(range(len(words))).difference(reading.words))
     return float((heard + _BENEFIT_OF_THE_DOUBT) / (len(posteriors) + min(extra, skipped) + _BENEFIT_OF_THE_DOUBT))

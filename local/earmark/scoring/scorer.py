@@ -8,16 +8,17 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
+from earmark.acoustic.flat_start import hmm_features
 from earmark.corpus.audio import SAMPLE_RATE, checked, read_audio
 from earmark.corpus.lexicon import Lexicon
 from earmark.errors import InputError
 from earmark.features.encoder import Encoder
 from earmark.features.frames import levelled
-from earmark.features.spectral import MelSpectrum
+from earmark.features.spectral import MelSpectrum, with_deltas
 from earmark.parallel import map_on_cores
 from earmark.scoring.assess import assess
+from earmark.scoring.heard import Heard
 from earmark.scoring.model import DEFAULT_MODEL, Model
-from earmark.scoring.observation import Heard
 from earmark.scoring.prompt import words_to_read
 from earmark.scoring.request import Audio, Request
 from earmark.scoring.results import Assessment
@@ -79,15 +80,20 @@ class Scorer:
         return self._assess_many(requests, None, force)
 
     def listen(self, audio: Audio) -> Heard:
-        """The costly half of scoring, which does not depend on the text."""
         if isinstance(audio, np.ndarray):
             samples = checked(audio.astype(np.float32), "The array")
         else:
             samples = read_audio(Path(audio))
-        duration = round(len(samples) / SAMPLE_RATE, 3)
+        model, duration = self.model, len(samples) / SAMPLE_RATE
         samples = levelled(np.pad(samples, (0, max(_SHORTEST_SAMPLES - len(samples), 0))))
-        fbank, encoder = MelSpectrum.of(samples).fbank(), self.model.projection(self.encoder.pieces(samples))
-        return Heard(duration, fbank, encoder, [network.hear(fbank, encoder) for network in self.model.acoustic])
+        spectrum, encoder = MelSpectrum.of(samples), model.projection(self.encoder.pieces(samples))
+        frames = hmm_features(
+            with_deltas(spectrum.plp()),
+            encoder,
+            len(model.config.encoder.layers),
+            model.config.align.encoder_components,
+        )
+        return Heard(duration, spectrum.fbank(), encoder, model.hmm.scores(frames), model.acoustic)
 
     def _rater(self, assessor: str | None) -> int:
         if assessor is not None and assessor not in self.assessors:
@@ -114,4 +120,5 @@ class Scorer:
 
     def _assess(self, request: Request, listen: Callable[[], Heard], rater: int | None, force: bool) -> Assessment:
         words = words_to_read(request.text, request.phones, self.lexicon, self.model.phones)  # fails fast, so first
-        return replace(assess(self.model, words, listen(), rater, force), id=request.name, text=request.text)
+        result = assess(self.model, words, listen(), rater, force, any_accent=not request.phones)
+        return replace(result, id=request.name, text=request.text)

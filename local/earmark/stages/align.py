@@ -4,7 +4,6 @@ import random
 from pathlib import Path
 
 import numpy as np
-import torch
 from lhotse import MonoCut
 
 from earmark.acoustic.alignment import Aligner
@@ -27,7 +26,7 @@ def train(job: Job, data: Path, features: Path, out: Path) -> None:
     frames = [frames_of(cut, job.settings) for cut in sample]
     texts = [language.variants(utterance_of(cut)) for cut in sample]
     model = flat_start(frames, texts, language.phones, job.settings.align)
-    write_tensors(out / MODEL, {name: torch.from_numpy(array) for name, array in vars(model).items()})
+    write_tensors(out / MODEL, model.state_dict())
 
 
 def align(job: Job, data: Path, features: Path, out: Path) -> None:
@@ -41,7 +40,7 @@ def align(job: Job, data: Path, features: Path, out: Path) -> None:
 
 
 def read_hmm(folder: Path) -> GaussianStates:
-    return GaussianStates(**{name: tensor.numpy() for name, tensor in read_tensors(folder / MODEL).items()})
+    return GaussianStates(**read_tensors(folder / MODEL))
 
 
 def frames_of(cut: MonoCut, settings: Settings) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Alignments as the stages exchange them: on the supervisions of CutSets, and exported as CTM and TextGrid."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from pathlib import Path
 
@@ -30,9 +30,11 @@ class Language:
         self._lexicon = Lexicon.read(data / LEXICON) if (data / LEXICON).stat().st_size else Lexicon({})
 
     def variants(self, utterance: Utterance) -> list[Variants]:
-        if utterance.phones:
-            return [[phones] for phones in utterance.phones]
-        return [self._lexicon.variants(word) for word in utterance.words]
+        return variants_of(utterance, self._lexicon.variants)
+
+
+def variants_of(utterance: Utterance, look_up: Callable[[str], Variants]) -> list[Variants]:
+    return [[phones] for phones in utterance.phones] if utterance.phones else list(map(look_up, utterance.words))
 
 
 def utterance_of(cut: MonoCut) -> Utterance:
@@ -44,9 +46,9 @@ def attach(cut: MonoCut, alignment: Alignment, phone_scores: np.ndarray | None =
         return AlignmentItem(symbol, round(start * FRAME_SECONDS, 2), round((end - start) * FRAME_SECONDS, 2), score)
 
     scores = [None] * len(alignment.symbols) if phone_scores is None else phone_scores.astype(float).round(4).tolist()
-    words = zip(utterance_of(cut).words, alignment.word_frames().tolist(), strict=True)
+    words = zip(utterance_of(cut).words, alignment.word_frames(), strict=True)
     cut.supervisions[0].alignment = {
-        "word": [item(word, *frames) for word, frames in words],
+        "word": [item(word, *frames.tolist()) for word, frames in words],
         "phone": list(map(item, alignment.symbols, alignment.starts.tolist(), alignment.ends.tolist(), scores)),
     }
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
+from torch import Tensor
 
 from earmark.corpus.phones import PhoneSet
 from earmark.errors import DivergedError
@@ -35,7 +36,8 @@ def train(name: str, settings: Settings, data: Path, gop: Path, out: Path) -> No
         own.bias, [everyone[: len(assessors)]]
     )
 
-    weights, histories = {}, {}
+    weights: dict[str, Tensor] = {}
+    histories = {}
     outputs: dict[str, list[tuple[np.ndarray, np.ndarray]]] = {split: [] for split in reported_splits(settings.labels)}
     for number, columns in enumerate(groups, 1):
         parts = {split: replace(part, errors=part.errors[:, columns]) for split, part in segments.items()}

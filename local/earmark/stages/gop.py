@@ -10,16 +10,19 @@ from earmark.acoustic.gop import gop, log_ratios, phone_means, phone_posteriors
 from earmark.acoustic.network import Hearing
 from earmark.console import progress
 from earmark.corpus.kaldi import write_archive
+from earmark.corpus.utterance import Split
 from earmark.features import store
 from earmark.stages import aligned
 from earmark.stages.aligned import Language, utterance_of
 from earmark.stages.job import Job
 from earmark.stages.posteriors import INPUTS, Networks
 
+_LONGEST_FIRST: tuple[Split, ...] = ("test", "train", "dev")
+
 
 def compute(job: Job, data: Path, features: Path, posteriors: Path, out: Path) -> None:
     language = Language(data)
-    for name, split in job.share(list(product(INPUTS, ("test", "train", "dev")))):
+    for name, split in job.share(list(product(INPUTS, _LONGEST_FIRST))):
         networks = Networks(posteriors, name, job.settings)
         cuts, scores, vectors = store.read_cuts(features, split), {}, {}
         for cut in progress(cuts, f"GOP on {name}, {split}"):

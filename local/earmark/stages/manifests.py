@@ -48,7 +48,7 @@ def prepare(job: Job, reader: Path, corpus: Path, out: Path) -> None:
             return Rejection(entry.id, str(error))
         except msgspec.ValidationError as error:
             return Rejection(entry.id, f"a field has the wrong type ({error}); correct it in the corpus")
-        return utterance, recording_of(utterance, audio), hashlib.sha256(audio.samples).hexdigest()
+        return utterance, recording_of(utterance, audio), hashlib.sha256(audio.samples.data).hexdigest()
 
     with ThreadPoolExecutor(job.count) as pool:
         outcomes = list(progress(pool.map(examine, entries), "reading audio", len(entries)))

@@ -28,6 +28,7 @@ INPUTS = ("encoder", "fbank")
 def train(job: Job, data: Path, features: Path, alignments: Path, out: Path) -> None:
     language, hmm = Language(data), align.read_hmm(alignments)
     train_cuts, dev_cuts = store.read_cuts(features, "train"), store.read_cuts(features, "dev")
+    write_tensors(out / align.MODEL, hmm.state_dict())  # so that this folder is the whole acoustic model
     utterances = [utterance_of(cut) for cut in train_cuts]
 
     def examples_of(cuts: Sequence[MonoCut], settings: NetworkSettings) -> Examples:

@@ -17,11 +17,13 @@ import msgspec
 
 from earmark.errors import InputError
 from earmark.files import PARTIAL_PREFIX, write_text
+from earmark.settings import Settings
 
 FORMAT_VERSION = 1
 RECORD = "step.json"
 LOGS = "log"
 SCRATCH = "scratch"  # shards and checkpoints: kept across a kill, deleted on success
+_READ_DOWNSTREAM = ("encoder", "align", "posteriors", "labels")  # later stages need these to read the results
 
 
 class Record(msgspec.Struct):
@@ -37,7 +39,7 @@ def begin(folder: Path, settings: dict[str, Any], inputs: Sequence[Path], source
     """Make `folder` ready for work, and say whether there is any to do."""
     wanted = Record(
         FORMAT_VERSION,
-        msgspec.json.decode(msgspec.json.encode(settings)),
+        _plain(settings),
         {os.path.relpath(path.resolve(), folder.resolve()): _read(path).digest for path in inputs},
         [_source_digest(path) for path in sources],
     )
@@ -67,30 +69,36 @@ def finish(folder: Path) -> None:
     _remove(folder / SCRATCH)
 
 
-def require(folder: Path, stage: int) -> None:
-    """Refuse an input that is missing, unfinished, damaged, or older than what it was made from."""
+def require(folder: Path, stage: int, settings: Settings) -> None:
+    """Refuse an input that is missing, unfinished, damaged, or out of step with its own inputs or the settings."""
     record = _find(folder)
     if record is None or record.files is None:
         problem = "is unfinished" if record else "is missing"
     elif damaged := _damaged_file(folder, record):
         problem = f"is damaged: {damaged} is missing or has changed size"
-    elif stale := _stale_input(folder, record):
-        problem = f"is out of date, because {stale} has changed"
-        raise InputError(f"{folder} {problem}. Run stage {stage} first, or rerun without --stage.")
+    elif stale := _staleness(folder, record, _plain({name: getattr(settings, name) for name in _READ_DOWNSTREAM})):
+        raise InputError(f"{folder} is out of date: {stale}. Rerun without --stage, and with the same --config.")
     else:
         return
     raise InputError(f"{folder} {problem}. Run stage {stage} first (--stage {stage}), or rerun without --stage.")
 
 
-def _stale_input(folder: Path, record: Record) -> Path | None:
+def _staleness(folder: Path, record: Record, settings: dict[str, Any]) -> str | None:
+    for section, values in settings.items():
+        if record.settings.get(section, values) != values:
+            return f"{folder} was made with other [{section}] settings"
     for name, digest in record.inputs.items():
         path = (folder / name).resolve()
         if earlier := _find(path):  # one that was deleted to save space has not changed
             if earlier.digest != digest:
-                return path
-            if stale := _stale_input(path, earlier):
+                return f"{path} has changed"
+            if stale := _staleness(path, earlier, settings):
                 return stale
     return None
+
+
+def _plain(settings: dict[str, Any]) -> dict[str, Any]:
+    return msgspec.json.decode(msgspec.json.encode(settings))
 
 
 def _damaged_file(folder: Path, record: Record) -> str | None:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from lhotse import MonoCut
 
+from earmark.audit.folder import PREDICTIONS
 from earmark.console import log, progress
 from earmark.corpus.ratings import Scores
 from earmark.corpus.tables import write_table
@@ -18,29 +19,29 @@ from earmark.features.projection import Projection
 from earmark.files import read_text
 from earmark.models.ensemble import train_member
 from earmark.models.evidence import Evidence
-from earmark.models.matcher import Planter, train_matcher
+from earmark.models.matcher import train_matcher
+from earmark.models.planting import Planter
 from earmark.scoring.assess import assess
 from earmark.scoring.calibration import calibrate
+from earmark.scoring.heard import Heard
 from earmark.scoring.lessons import Lesson
 from earmark.scoring.model import Model, ModelConfig, Thresholds
-from earmark.scoring.observation import Heard
 from earmark.settings import Settings
+from earmark.stages import align
 from earmark.stages.aligned import Language, utterance_of
 from earmark.stages.features import PROJECTION, SIGNATURE
-from earmark.stages.labelled import Labelled, read_labelled
+from earmark.stages.labelled import read_labelled
 from earmark.stages.posteriors import Networks
 from earmark.stages.predictions import from_assessments, phone_table, write_history, write_predictions
 from earmark.stages.record import SCRATCH
 from earmark.tensors import read_tensors
-
-PHONE_PREDICTIONS = "phone_predictions.tsv"  # for the audit
 
 
 class Classroom:
     """Every recording is heard by networks that never heard its speaker, as a user's will be."""
 
     def __init__(self, settings: Settings, data: Path, posteriors: Path, gop: Path) -> None:
-        self.settings, self.language = settings, Language(data)
+        self.settings, self.language, self.hmm = settings, Language(data), align.read_hmm(posteriors)
         self.networks, self.labelled = (
             Networks(posteriors, "encoder", settings),
             read_labelled(data, gop, settings.labels),
@@ -49,8 +50,8 @@ class Classroom:
 
     def hear(self, cut: MonoCut) -> Heard:
         fbank, encoder = store.load(cut, "fbank"), store.load(cut, "encoder")
-        hearings = [network.hear(fbank, encoder) for network in self.networks.strangers_to(cut.supervisions[0].speaker)]
-        return Heard(round(cut.duration, 3), fbank, encoder, hearings)
+        gaussian = self.hmm.scores(align.frames_of(cut, self.settings))
+        return Heard(cut.duration, fbank, encoder, gaussian, self.networks.strangers_to(cut.supervisions[0].speaker))
 
     def lessons(self, split: Split) -> list[tuple[MonoCut, Lesson]]:
         lessons = []
@@ -89,10 +90,11 @@ def train(settings: Settings, data: Path, features: Path, posteriors: Path, gop:
             seed, settings.scorer, len(phones), sentences, dev_sentences, checkpoint
         )
         scorers.append(scorer)
+    projection = Projection(**read_tensors(features / PROJECTION))
     planter = Planter(phones, [rated.evidence for rated in sentences])
     planted = room.planted(train_pairs, planter), room.planted(dev_pairs, planter)
     matcher, histories["matcher"] = train_matcher(
-        len(phones), settings.scorer.matcher, *planted, out / SCRATCH / "matcher.safetensors"
+        len(phones), projection.features, settings.scorer.matcher, *planted, out / SCRATCH / "matcher.safetensors"
     )
     write_history(out, histories)
 
@@ -103,12 +105,13 @@ def train(settings: Settings, data: Path, features: Path, posteriors: Path, gop:
         rated=_rated(Scores.joined(lesson.each for lesson in lessons)),
         encoder=settings.encoder,
         encoder_signature=read_text(features / SIGNATURE),
+        align=settings.align,
         acoustic=settings.posteriors.encoder,
         scorer=settings.scorer,
         leniency=settings.leniency,
         thresholds=Thresholds(),
     )
-    Model(config, Projection(**read_tensors(features / PROJECTION)), room.networks.all, scorers, matcher).save(out)
+    Model(config, projection, room.hmm, room.networks.all, scorers, matcher).save(out)
     model = Model.load(out)  # from here on, the weights as users will have them: rounded to half precision
     model.config.thresholds = calibrate(model, lessons, dev)
     model.save(out)
@@ -119,7 +122,7 @@ def train(settings: Settings, data: Path, features: Path, posteriors: Path, gop:
 def _predict(model: Model, room: Classroom, out: Path) -> None:
     predictions, tables = {}, []
     for split in SPLITS:
-        part: Labelled = room.labelled[split]
+        part = room.labelled[split]
         results = []
         for cut, utterance, alignment in progress(
             zip(part.cuts, part.utterances, part.alignments, strict=True), f"scorer: scoring {split}", len(part.cuts)
@@ -132,7 +135,7 @@ def _predict(model: Model, room: Classroom, out: Path) -> None:
         tables.append(phone_table(results, part))
     write_predictions(out, predictions)
     if "phone" in model.config.rated:
-        write_table(out / PHONE_PREDICTIONS, pd.concat(tables))
+        write_table(out / PREDICTIONS.name, pd.concat(tables))
 
 
 def _rated(scores: Scores) -> list[str]:

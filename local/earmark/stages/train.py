@@ -18,7 +18,7 @@ def plan(job: Job, data: Path, features: Path, posteriors: Path, gop: Path, out:
     settings, inputs = job.settings, {data: 2, features: 3, posteriors: 5, gop: 6}
     check_models(settings)
     for folder, stage in inputs.items():
-        record.require(folder, stage)
+        record.require(folder, stage, settings)
     pending = []
     for name in settings.train.models:
         own = (

@@ -20,7 +20,7 @@ from earmark.corpus.validation import faults, leaked_speakers
 from earmark.errors import InputError
 from earmark.features.frames import FRAME_SECONDS
 from earmark.files import atomic
-from earmark.stages.aligned import LEXICON, PHONES
+from earmark.stages.aligned import LEXICON, PHONES, variants_of
 from earmark.stages.job import Job
 from earmark.stages.manifests import AUDIO_DIGESTS
 
@@ -45,8 +45,7 @@ def validate(job: Job, raw: Path, out: Path) -> None:
             if problems := list(faults(utterance)):
                 raise InputError(problems[0])
             looked_up = {} if utterance.phones else {word: _look_up(word, lexicon) for word in utterance.words}
-            variants = [[phones] for phones in utterance.phones or []] or [looked_up[word] for word in utterance.words]
-            _check_length(variants, recordings[utterance.id])
+            _check_length(variants_of(utterance, looked_up.__getitem__), recordings[utterance.id])
         except InputError as error:
             rejections.append(Rejection(utterance.id, str(error)))
         else:

@@ -1,0 +1,32 @@
+"""The times that users are shown.
+
+The networks know best what was said, but they hear some way ahead and behind, which blurs boundaries. The
+flat-start Gaussians know best when. So the Gaussians may move each of the networks' boundaries a little.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch.nn.functional import max_pool1d, one_hot
+
+from earmark.acoustic.alignment import Aligner, Alignment
+from earmark.acoustic.reading import Reading
+from earmark.acoustic.topology import STATES_PER_PHONE
+from earmark.corpus.phones import PhoneSet
+from earmark.scoring.heard import Heard
+
+_REACH_FRAMES = 12
+_NETWORK_WEIGHT = 0.05
+_OUT_OF_REACH_COST = 50.0
+_ONSET_FRAMES = 3  # after a pause, a phone's first state learns the silence just before the sound
+
+
+def sharpened(reading: Reading, alignment: Alignment, heard: Heard, phones: PhoneSet) -> Alignment:
+    numbers = torch.tensor([*phones.numbers(alignment.symbols), 0])  # -1, for a pause, finds silence at the end
+    aligned = one_hot(numbers[alignment.phone_of_frame(len(heard.gaussian))], len(phones)).T.float()
+    near = max_pool1d(aligned, 2 * _REACH_FRAMES + 1, 1, _REACH_FRAMES).T.numpy().repeat(STATES_PER_PHONE, axis=1)
+    scores = heard.gaussian + _NETWORK_WEIGHT * heard.together.log_likelihoods - _OUT_OF_REACH_COST * (1 - near)
+    sharp, _ = Aligner([[chosen] for chosen in alignment.pronunciations], phones)(reading.without_insertions(scores))
+    after_pause = sharp.starts > np.append(0, sharp.ends[:-1])
+    return replace(sharp, starts=np.minimum(sharp.starts + _ONSET_FRAMES * after_pause, sharp.ends - 2))

@@ -1,0 +1,106 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import soundfile
+from click.testing import CliRunner
+from praatio.textgrid import openTextgrid
+
+from earmark.cli.main import earmark
+
+TEXT = "Those boys, alas, lose his keys"
+
+
+@pytest.fixture(scope="module")
+def clip(say, tmp_path_factory):
+    soundfile.write(
+        path := tmp_path_factory.mktemp("clips") / "clip 1.flac", np.pad(say(TEXT.replace(",", "")), 4000), 16000
+    )
+    return path
+
+
+def run(*arguments):
+    return CliRunner().invoke(earmark, list(map(str, arguments)), catch_exceptions=False)
+
+
+def test_json_textgrid_and_page(clip, tmp_path):
+    done = run("score", clip, TEXT, "--json", "--textgrid", tmp_path / "a.TextGrid", "--html", tmp_path / "a.html")
+    result = json.loads(done.stdout)
+    assert done.exit_code == 0
+    assert (result["id"], result["text"], result["status"], result["message"]) == ("clip 1", TEXT, "ok", None)
+    assert list(result["scores"]) == ["accuracy", "fluency", "prosody", "completeness", "total"]
+    word = result["words"][0]
+    assert list(word) == ["word", "start", "end", "verdict", "guessed", "accuracy", "stress", "total", "phones"]
+    assert list(word["phones"][0]) == [
+        "phone",
+        "start",
+        "end",
+        "score",
+        "match",
+        "gop",
+        "verdict",
+        "heard",
+        "assessors",
+    ]
+    grid = openTextgrid(str(tmp_path / "a.TextGrid"), includeEmptyIntervals=False)
+    assert tuple(grid.getTier("words").entries[0]) == (word["start"], word["end"], "Those")
+    page = (tmp_path / "a.html").read_text()
+    assert "data:audio/mpeg" in page
+    assert "http" not in page.replace(page[page.index("data:audio") : page.index("</audio>")], "")
+
+
+def test_align_gives_times_only(clip):
+    word = json.loads(run("align", clip, TEXT, "--json").stdout)["words"][1]
+    assert list(word) == ["word", "start", "end", "guessed", "phones"]
+    assert [list(phone) for phone in word["phones"]] == [["phone", "start", "end"]] * 3
+    assert "boys" in run("align", clip, TEXT).stdout
+
+
+def test_a_bad_row_fails_alone_and_users_text_stays_text(clip, tmp_path):
+    (table := clip.parent / "list.csv").write_text(
+        "Monday's class\n\nID;Audio;Text;Phones\n"
+        f"<script>[red];{clip.name};{TEXT};\n"
+        f"lost;nowhere.wav;{TEXT};\n"
+        f"foreign;{clip.name};你好;\n"
+        f"miscounted;{clip.name};{TEXT};DH OW Z\n"
+        f"fixed;{clip};{TEXT};DH OW1 S | b oy z | AH L AE S | L UW Z | HH IH Z | K IY Z\n"
+    )
+    done = run("score", "--list", table, "--json", "--html", tmp_path / "a.html", "--textgrid", tmp_path / "grids")
+    results = [json.loads(line) for line in done.stdout.splitlines()]
+    assert done.exit_code == 1
+    assert [result["status"] for result in results] == ["ok", "error", "error", "error", "ok"]
+    assert "nowhere.wav" in done.stderr
+    assert [phone["phone"] for phone in results[-1]["words"][0]["phones"]] == ["DH", "OW", "S"]
+    assert "&lt;script&gt;[red]" in (tmp_path / "a.html").read_text()
+    assert len(list((tmp_path / "grids").iterdir())) == 2
+    assert "<script>[red]" in run("score", "--list", table).stdout
+
+
+def test_a_new_assessor_marks_as_they_did(clip, tmp_path):
+    phones, marks = (
+        "DH OW Z | B OY Z | AH L AE S | L UW Z | HH IH Z | K IY Z",
+        "2 2 0 | 2 2 0 | 2 2 - 2 | 2 2 0 | 2 2 0 | 2 2 0",
+    )
+    rows = [f"{clip}\t{TEXT}\t{phones}\t{marks}\t4,5\n"] * 10
+    (table := tmp_path / "marks.tsv").write_text("audio\ttext\tphones\tPhone scores\ttotal\n" + "".join(rows))
+    assert run("add-assessor", "Ada", table, tmp_path / "model").exit_code == 0
+    panel, same, ada = (
+        json.loads(run("score", clip, TEXT, "--json", *options).stdout)
+        for options in ([], ["--model", tmp_path / "model"], ["--model", tmp_path / "model", "--assessor", "Ada"])
+    )
+    assert same["scores"] == panel["scores"]
+    assert ada["scores"]["total"] == pytest.approx(4.5, abs=1)
+    assert all((phone["score"] < 1) == (phone["phone"] == "Z") for word in ada["words"] for phone in word["phones"])
+
+
+def test_bad_input_gives_a_message_and_no_traceback(clip):
+    done = subprocess.run(["earmark", "score", clip, TEXT, "--model", clip.parent], capture_output=True, text=True)
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
+    assert "no config.json here" in done.stderr
+
+
+def test_help_imports_no_torch():
+    script = "import sys, earmark.cli.main; assert not {'torch', 'numpy'} & set(sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0

@@ -1,0 +1,91 @@
+#!/usr/bin/env python3
+"""Throughput from audio file to scores, beside the encoders that the best published systems start with.
+
+That baseline is three wav2vec2-large-size networks in fp32, with random weights, on the same recordings.
+"""
+
+import random
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+import numpy as np
+import soundfile
+import torch
+from common import FOLDER, model_option, print_table, run_list
+
+from earmark.corpus.audio import SAMPLE_RATE, read_audio
+from earmark.corpus.manifests import read_utterances
+from earmark.scoring.request import Request
+
+BASELINE_CLIPS = 8
+
+
+def seconds_for(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def baseline_speed(clips: list[np.ndarray]) -> float:
+    from transformers import Wav2Vec2Config, Wav2Vec2Model
+
+    sizes = {"hidden_size": 1024, "num_hidden_layers": 24, "num_attention_heads": 16, "intermediate_size": 4096}
+    encoder = Wav2Vec2Model(Wav2Vec2Config.from_dict(sizes)).eval()
+    torch.nn.utils.parametrize.remove_parametrizations(encoder.encoder.pos_conv_embed.conv, "weight")
+    with torch.inference_mode():
+        encoder(torch.from_numpy(clips[0])[None])  # warm up
+        once = seconds_for(lambda: [encoder(torch.from_numpy(clip)[None]) for clip in clips])
+    return sum(map(len, clips)) / SAMPLE_RATE / (3 * once)
+
+
+@click.command(help=__doc__)
+@click.argument("work", type=FOLDER)
+@click.option("--clips", default=300, help="How many test recordings to score.")
+@model_option
+def main(work: Path, clips: int, model: Path | None) -> None:
+    test = [utterance for utterance in read_utterances(work / "data/valid") if utterance.split == "test"]
+    chosen = random.Random(0).sample(test, min(clips, len(test)))
+    audio = [read_audio(Path(utterance.audio)) for utterance in chosen]
+    requests = [Request(utterance.audio, " ".join(utterance.words)) for utterance in chosen]
+    ends = np.cumsum(list(map(len, audio))) / SAMPLE_RATE
+    joined = int(np.searchsorted(ends, 600, side="right"))
+
+    measured = []
+
+    def measure(label: str, batch: list[Request], audio_seconds: float) -> None:
+        seconds = seconds_for(lambda: run_list("score", batch, model))
+        measured.append((label, audio_seconds, seconds, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e6))
+
+    run_list("score", requests[:1], model)  # numba compiles once after installing
+    with tempfile.TemporaryDirectory() as folder:
+        soundfile.write(passage := Path(folder) / "passage.flac", np.concatenate(audio[:joined]), SAMPLE_RATE)
+        measure("One clip", requests[:1], ends[0])
+        measure(f"{len(requests)} clips", requests, ends[-1])
+        measure("One passage", [Request(passage, " ".join(r.text for r in requests[:joined]))], ends[joined - 1])
+    baseline = baseline_speed(audio[:BASELINE_CLIPS])
+    print_table(
+        ["Input", "Audio", "Time, with start-up", "Times real time", "Times the baseline", "Peak memory so far"],
+        [
+            [
+                label,
+                f"{heard:.0f} s",
+                f"{took:.1f} s",
+                f"{heard / took:.1f}",
+                f"{heard / took / baseline:.1f}",
+                f"{gigabytes:.2f} GB",
+            ]
+            for label, heard, took, gigabytes in measured
+        ],
+    )
+    importing = seconds_for(lambda: subprocess.run([sys.executable, "-c", "import torch"], check=True))
+    print(f"The baseline ran at {baseline:.2f} times real time. Importing torch took {importing:.1f} s.")
+
+
+if __name__ == "__main__":
+    main()
