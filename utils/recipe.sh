@@ -13,7 +13,7 @@ work_dir=$recipe                 # where data/ and exp/ are written
 config=$recipe/conf/default.conf # settings that differ from the defaults, in TOML
 stage=0                          # the first stage to run
 stop_stage=99                    # the last stage to run
-nj=$((cores < 4 ? cores : 4))    # how many jobs run side by side
+nj=$((cores < 2 ? cores : 2))    # how many jobs run side by side, sharing the cores; each needs up to 2 GB
 cmd=run_local.sh                 # the job launcher, with any options of its own
 parse_options "${BASH_SOURCE[0]}" "$@"
 

@@ -9,12 +9,12 @@ set -euo pipefail
 # shellcheck source=utils/options.sh
 . "$(dirname "$0")/options.sh"
 
-max_jobs_run=9999 # how many jobs run at once
-num_threads=      # threads for each job; by default the jobs share the cores evenly
+max_jobs_run= # how many jobs run at once; by default, all
+num_threads=  # threads for each job; by default, its share of the cores
 # shellcheck disable=SC2034
-mem=              # accepted for other launchers' sake, and unused
+mem=          # accepted for other launchers' sake, and unused
 # shellcheck disable=SC2034
-gpu=              # likewise
+gpu=          # likewise
 
 options=()
 while (($#)) && [[ $1 != JOB=* ]]; do options+=("$1"); shift; done
@@ -22,9 +22,11 @@ parse_options "$0" ${options[@]+"${options[@]}"}
 [[ $# -ge 3 && $1 =~ ^JOB=([1-9][0-9]*):([1-9][0-9]*)$ ]] || die "expected JOB=1:N LOG_FILE COMMAND. See --help."
 first=${BASH_REMATCH[1]} last=${BASH_REMATCH[2]}
 shift
-require_number --max-jobs-run "$max_jobs_run" 1
-lanes=$((last - first + 1 < max_jobs_run ? last - first + 1 : max_jobs_run))
+lanes=${max_jobs_run:-$((last - first + 1))}
+require_number --max-jobs-run "$lanes" 1
+# The share does not grow when fewer jobs are left, or a resumed run would round differently from an unbroken one.
 threads=${num_threads:-$(($(count_cores) / lanes))}
+require_number --num-threads "$threads" 0
 
 state=$(mktemp -d)
 trap 'rm -rf "$state"' EXIT

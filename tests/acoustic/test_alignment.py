@@ -62,9 +62,17 @@ def test_following_a_reader(sounds, attempted, insertions):
 def test_a_repeat_stretches_no_word():
     text, scores = words("abc def"), spoken("abc abc def")
     reading = follow(text, PHONES, scores, Leniency())
-    alignment, _ = Aligner(text, PHONES)(reading.without_insertions(scores))
+    alignment = reading.aligner(text, PHONES)(scores)
     assert len(reading.insertions) == 1
     assert (alignment.ends - alignment.starts).tolist() == [9] * 6
+
+
+def test_a_long_passage_is_aligned_between_anchors_as_if_whole():
+    text, scores = words("abc def gh ijkl " * 100), spoken("abcdef ghijkl" * 100)
+    reading = follow(text, PHONES, scores, Leniency())
+    assert len(reading.anchors) > 4
+    pieces, (whole, _) = reading.aligner(text, PHONES)(scores), Aligner(text, PHONES)(scores)
+    assert np.array_equal([pieces.starts, pieces.ends], [whole.starts, whole.ends])
 
 
 def test_rival_ratios_equal_brute_force():

@@ -5,7 +5,7 @@ import numpy as np
 
 from earmark.corpus.kaldi import key_of, write_archive
 from earmark.corpus.ratings import Scores
-from earmark.corpus.references import phone_errors, with_consolidated
+from earmark.corpus.references import phone_errors, reference_errors
 from earmark.corpus.split import balanced_sample
 from earmark.corpus.utterance import Rating, Utterance
 from earmark.settings import LabelSettings
@@ -33,7 +33,7 @@ def test_the_panel_is_official_where_given_and_else_the_mean_of_those_who_rated(
 
 
 def test_references_with_a_tie_and_missing_ratings():
-    errors = with_consolidated(phone_errors(UTTERANCE, ["a1", "a2", "absent"], 4, LabelSettings()))
+    errors = reference_errors(UTTERANCE, ["a1", "a2", "absent"], 4, LabelSettings())
     #          a1 a2 absent MAX AND0 AND1
     wanted = [[0, 0, NAN, 0, 0, 0], [1, 0, NAN, 0, 0, 1], [1, 1, NAN, 1, 1, 1], [NAN] * 6]
     np.testing.assert_array_equal(errors, wanted)

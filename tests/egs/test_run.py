@@ -197,3 +197,38 @@ def test_help_lists_the_options_and_stages(root, tmp_path):
     printed = Recipe(root, tmp_path).run("--help").stdout
     assert "--stop-stage" in printed
     assert "4  Align from a flat start" in printed
+
+
+SPARSE_READER = """
+import random
+import runpy
+
+from earmark.corpus.utterance import Rating
+
+
+def read(corpus):
+    rng = random.Random(0)
+    for utterance in runpy.run_path({demo!r})["read"](corpus):
+        utterance.ratings = {{name: rating for name, rating in utterance.ratings.items() if rng.random() < 0.6}}
+        for rating in utterance.ratings.values():
+            rating.words, rating.phones[0][0] = {{}}, None
+        if utterance.split == "test" and "a1" in utterance.ratings:
+            utterance.ratings["latecomer"] = utterance.ratings["a1"]
+        if rng.random() < 0.2:
+            utterance.phones, utterance.ratings = None, {{"a1": Rating(sentence={{"total": 7}})}}
+        yield utterance
+"""
+
+
+def test_another_recipe_with_ratings_that_overlap_only_in_part(root, finished, tmp_path):
+    recipe = Recipe(root, tmp_path)
+    script = recipe.script.read_text().replace('"$(dirname "$0")/../..', f'"{root}')
+    recipe.script = tmp_path / "run.sh"
+    recipe.script.write_text(script)
+    recipe.script.chmod(0o755)
+    (tmp_path / "prepare.py").write_text(SPARSE_READER.format(demo=str(root / "egs/demo/prepare.py")))
+    printed = recipe.run("--corpus", finished.work / "data/corpus").stdout
+    results = recipe.results().query("model == 'scorer' and split == 'test'")
+    assert {"a1", "a2", "a3", "MAX", "all"} <= set(results.reference)
+    assert set(results.level) == {"segment", "phone", "sentence"}
+    assert "No κ with latecomer" in printed

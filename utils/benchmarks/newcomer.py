@@ -17,6 +17,7 @@ import torch
 from common import FOLDER, print_table
 
 from earmark.corpus.ratings import Scores
+from earmark.corpus.utterance import SPLITS
 from earmark.models.ensemble import Rated, train_member
 from earmark.models.newcomer import with_newcomer
 from earmark.models.scorer import Batch, Output, ScorerNetwork, assessor_losses
@@ -52,7 +53,8 @@ def log_loss(network: ScorerNetwork, sentences: Sequence[Rated], column: int | N
 @click.argument("work", type=FOLDER)
 def main(work: Path) -> None:
     room = Classroom(Settings(), work / "data/valid", work / "exp/posteriors", work / "exp/gop")
-    train, dev, test = ([lesson.rated()[0] for _, lesson in room.lessons(split)] for split in room.labelled)
+    train = [rated for _, lesson in room.lessons("train") for rated in lesson.rated()]
+    dev, test = ([lesson.rated()[0] for _, lesson in room.lessons(split)] for split in SPLITS[1:])
     everyone = list(range(len(room.assessors)))
 
     def trained_on(columns: list[int]) -> ScorerNetwork:

@@ -32,6 +32,11 @@ class Alignment:
         """Word w is the phones word_bounds[w]:word_bounds[w + 1]."""
         return np.cumsum([0, *map(len, self.pronunciations)])
 
+    @property
+    def as_said(self) -> list[Variants]:
+        """The words, each with only the variant that was chosen."""
+        return [[chosen] for chosen in self.pronunciations]
+
     def word_frames(self) -> np.ndarray:
         """(words, 2) starts and ends."""
         return np.stack([self.starts[self.word_bounds[:-1]], self.ends[self.word_bounds[1:] - 1]], axis=1)

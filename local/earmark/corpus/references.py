@@ -23,8 +23,16 @@ def phone_errors(utterance: Utterance, assessors: Sequence[str], phones: int, se
     return np.where(np.isnan(scores), np.nan, errors).astype(np.float32)
 
 
-def with_consolidated(errors: np.ndarray) -> np.ndarray:
-    """Append the columns MAX, AND0 and AND1, each over those who rated the phone. A tied MAX is correct."""
+def reference_errors(
+    utterance: Utterance, assessors: Sequence[str], phones: int, settings: LabelSettings
+) -> np.ndarray:
+    """(phones, references): `assessors`, and then the consolidations of everyone who rated the utterance."""
+    everyone = phone_errors(utterance, list(utterance.ratings), phones, settings)
+    return np.hstack([phone_errors(utterance, assessors, phones, settings), _consolidated(everyone)], dtype=np.float32)
+
+
+def _consolidated(errors: np.ndarray) -> np.ndarray:
+    """The columns MAX, AND0 and AND1, each over those who rated the phone. A tied MAX is correct."""
     raters, against = (~np.isnan(errors)).sum(axis=1), np.nansum(errors, axis=1)
     consolidated = np.stack([2 * against > raters, against == raters, against > 0], axis=1)
-    return np.hstack([errors, np.where(raters[:, None] > 0, consolidated, np.nan)], dtype=np.float32)
+    return np.where(raters[:, None] > 0, consolidated, np.nan)

@@ -48,6 +48,7 @@ def cut_of(utterance: Utterance, recording: Recording, folder: Path, index: int)
         storage_type=plp.storage_type,
         storage_path=plp.storage_path,
         storage_key=plp.storage_key,
+        channels=0,
     )
     custom = {
         "fbank": TemporalArray(stored("fbank"), 0, FRAME_SECONDS, 0.0),

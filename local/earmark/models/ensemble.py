@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from earmark.corpus.ratings import Scores
+from earmark.hardware import device
 from earmark.models.evidence import Evidence
 from earmark.models.scorer import Batch, ScorerNetwork, assessor_losses, panel_losses
 from earmark.settings import ScorerSettings
@@ -29,16 +30,12 @@ def train_member(
     torch.manual_seed(seed)
     assessors = sentences[0].each.phone.shape[-1]
     network = ScorerNetwork(settings, phones, sentences[0].evidence.encoder.shape[1], assessors, assessors)
-    weights = torch.tensor(settings.level_weights)
-
-    def losses(batch: Sequence[Rated]) -> tuple[Tensor, Tensor]:
-        evidence, each, panel = zip(*batch, strict=True)
-        output = network(Batch.of(evidence))
-        return assessor_losses(output, each).sum(), panel_losses(output, panel) @ weights.to(output.phone.device)
+    weights = torch.tensor(settings.level_weights, device=device())
 
     def loss(batch: Sequence[Rated]) -> Tensor:
-        of_assessors, of_panel = losses(batch)
-        return settings.assessor_weight * of_assessors + of_panel
+        evidence, each, panel = zip(*batch, strict=True)
+        output = network(Batch.of(evidence))
+        return (settings.assessor_weight * assessor_losses(output, each) + weights * panel_losses(output, panel)).sum()
 
     def dev_loss() -> float:
         return float(np.mean([loss(batch).item() for batch in by_length(dev, 64, np.random.default_rng(0))]))

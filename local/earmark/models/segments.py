@@ -41,9 +41,7 @@ class Detector:
 
     def fit(self, name: str, segments: Segments, dev: Segments, checkpoint: Path) -> list[tuple[float, float]]:
         settings, rated = self.settings, segments.rated_windows()
-        self.network.mean, self.network.scale = (
-            torch.from_numpy(f(segments.frames, axis=0)) for f in (np.mean, np.std)
-        )
+        self.network.scale, self.network.mean = torch.std_mean(torch.from_numpy(segments.frames), dim=0)
         dev_windows = np.random.default_rng(0).permutation(dev.rated_windows())[:_DEV_WINDOWS]
 
         def batches(generator: np.random.Generator) -> list[np.ndarray]:

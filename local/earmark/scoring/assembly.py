@@ -101,10 +101,8 @@ class Marker:
     def _give_scores(self, phone: PhoneResult, scores: np.ndarray) -> None:
         if "phone" in self.model.config.rated:
             rounded = scores.astype(float).round(4).tolist()
-            phone.score, phone.assessors = (
-                rounded[self.rater],
-                dict(zip(self.model.config.assessors, rounded[1:], strict=True)),
-            )
+            phone.score = rounded[self.rater]
+            phone.assessors = dict(zip(self.model.config.assessors, rounded[1:], strict=True))
 
     def _rated(self, level: str, aspects: Sequence[str], scores: np.ndarray) -> list[float | None]:
         pairs = zip(aspects, scores.tolist(), strict=True)

@@ -15,7 +15,7 @@ from earmark.scoring.judgement import judge, recognise
 from earmark.scoring.model import Model
 from earmark.scoring.observation import follow_text, observe
 from earmark.scoring.results import Assessment, Status
-from earmark.scoring.timing import sharpened
+from earmark.scoring.timing import sharpened, with_true_onsets
 
 _ADVICE: dict[Status, str] = {
     "no-speech": "No speech was heard. Check the microphone, and record again.",
@@ -43,14 +43,14 @@ def assess(
     if result.status != "ok":
         return result
 
-    times = alignment and sharpened(reading, alignment, heard, model.phones)
-    result.words = timed_words(words, reading, times, heard.duration)
+    sharp = alignment and sharpened(reading, alignment, heard, model.phones)
+    result.words = timed_words(words, reading, sharp and with_true_onsets(sharp), heard.duration)
     if rater is None:
         return result
 
     marker, judgement = Marker(model, rater), None
-    if alignment:
-        observation = observe(reading, alignment, heard, model.phones)
+    if alignment and sharp:
+        observation = observe(reading, alignment, sharp, heard, model.phones)
         judgement, said = judge(model.scorers, observation), recognise(model.matcher, observation)
         if any_accent:
             _credit_other_accents(said, alignment, model.phones)

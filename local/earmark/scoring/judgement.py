@@ -38,7 +38,7 @@ def judge(scorers: Sequence[ScorerNetwork], observation: Observation) -> Judgeme
 def recognise(matcher: Matcher, observation: Observation) -> np.ndarray:
     """(phones, phone set): the probability that each was what the speaker said."""
     return (
-        torch.stack([matcher(*matcher.inputs(view)) for view in observation.views])
+        torch.stack([matcher(*matcher.inputs(view)) for view in observation.own_views])
         .mean(dim=0)
         .softmax(dim=1)
         .cpu()

@@ -18,6 +18,7 @@ from earmark.models.planting import ANOTHER, UNKNOWN, Planter
 from earmark.scoring import refusal
 from earmark.scoring.heard import Heard
 from earmark.scoring.observation import Observation, follow_text, observe
+from earmark.scoring.timing import sharpened
 from earmark.settings import Leniency
 
 _WELL_SAID = 0.9 * BEST_PHONE_SCORE - 1e-3  # a panel's mean; one of five may have heard an accent
@@ -59,7 +60,8 @@ class Lesson:
             )
         )
         fit = refusal.fit(words, reading, alignment, heard.together, phones)
-        return cls(utterance.speaker, reading, observe(reading, alignment, heard, phones), each, panel, fit)
+        observation = observe(reading, alignment, sharpened(reading, alignment, heard, phones), heard, phones)
+        return cls(utterance.speaker, reading, observation, each, panel, fit)
 
     def rated(self) -> list[Rated]:
         return [Rated(view, self.each, self.panel) for view in self.observation.views]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from earmark.acoustic.alignment import Aligner, Alignment
+from earmark.acoustic.alignment import Alignment
 from earmark.acoustic.gop import gop, phone_means, phone_posteriors
 from earmark.acoustic.graph import Variants
 from earmark.acoustic.reading import Reading, follow
@@ -29,7 +29,11 @@ class Observation:
 
     alignment: Alignment
     gop: np.ndarray
-    views: list[Evidence]  # one for each network, on that network's own alignment
+    views: list[Evidence]  # each network on its own alignment, and then each on the sharpened one
+
+    @property
+    def own_views(self) -> list[Evidence]:
+        return self.views[: len(self.views) // 2]
 
     def sentences(self) -> list[tuple[int, int]]:
         """Ranges of phones, cut at the longest pauses."""
@@ -55,16 +59,13 @@ def follow_text(words: Sequence[Variants], heard: Heard, phones: PhoneSet, lenie
     reading = follow(words, phones, scores, leniency)
     if not reading.words:
         return Attempt(reading, None)
-    aligner = Aligner([words[index] for index in reading.words], phones)
-    return Attempt(reading, aligner(reading.without_insertions(scores))[0])
+    return Attempt(reading, reading.aligner([words[index] for index in reading.words], phones)(scores))
 
 
-def observe(reading: Reading, alignment: Alignment, heard: Heard, phones: PhoneSet) -> Observation:
-    """Networks disagree about boundaries, and averaging scores over their alignments cancels much of that noise."""
-    aligner = Aligner([[chosen] for chosen in alignment.pronunciations], phones)
-    views = [
-        gather(hearing, aligner(reading.without_insertions(hearing.log_likelihoods))[0], heard.encoder, phones)
-        for hearing in heard.hearings
-    ]
+def observe(reading: Reading, alignment: Alignment, sharp: Alignment, heard: Heard, phones: PhoneSet) -> Observation:
+    """Models disagree about boundaries, and averaging scores over their alignments cancels much of that noise."""
+    align = reading.aligner(alignment.as_said, phones)
+    own = [(hearing, align(hearing.log_likelihoods)) for hearing in heard.hearings]
+    views = [gather(*pair, heard.encoder, phones) for pair in own + [(hearing, sharp) for hearing in heard.hearings]]
     means = phone_means(np.log(phone_posteriors(heard.together.log_posteriors)), alignment)
     return Observation(alignment, gop(means, views[0].phone), views)

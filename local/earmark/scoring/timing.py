@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch.nn.functional import max_pool1d, one_hot
 
-from earmark.acoustic.alignment import Aligner, Alignment
+from earmark.acoustic.alignment import Alignment
 from earmark.acoustic.reading import Reading
 from earmark.acoustic.topology import STATES_PER_PHONE
 from earmark.corpus.phones import PhoneSet
@@ -27,6 +27,9 @@ def sharpened(reading: Reading, alignment: Alignment, heard: Heard, phones: Phon
     aligned = one_hot(numbers[alignment.phone_of_frame(len(heard.gaussian))], len(phones)).T.float()
     near = max_pool1d(aligned, 2 * _REACH_FRAMES + 1, 1, _REACH_FRAMES).T.numpy().repeat(STATES_PER_PHONE, axis=1)
     scores = heard.gaussian + _NETWORK_WEIGHT * heard.together.log_likelihoods - _OUT_OF_REACH_COST * (1 - near)
-    sharp, _ = Aligner([[chosen] for chosen in alignment.pronunciations], phones)(reading.without_insertions(scores))
-    after_pause = sharp.starts > np.append(0, sharp.ends[:-1])
-    return replace(sharp, starts=np.minimum(sharp.starts + _ONSET_FRAMES * after_pause, sharp.ends - 2))
+    return reading.aligner(alignment.as_said, phones)(scores)
+
+
+def with_true_onsets(alignment: Alignment) -> Alignment:
+    after_pause = alignment.starts > np.append(0, alignment.ends[:-1])
+    return replace(alignment, starts=np.minimum(alignment.starts + _ONSET_FRAMES * after_pause, alignment.ends - 2))

@@ -23,14 +23,14 @@ LEXICON, PHONES = "lexicon.txt", "phones.txt"
 
 
 class Language:
-    """The lexicon and phone set that stage 2 settled."""
+    """The lexicon and phone set that stage 2 settled. Words are filed as Kaldi keys, which keeps their punctuation."""
 
     def __init__(self, data: Path) -> None:
         self.phones = PhoneSet.read(data / PHONES)
         self._lexicon = Lexicon.read(data / LEXICON) if (data / LEXICON).stat().st_size else Lexicon({})
 
     def variants(self, utterance: Utterance) -> list[Variants]:
-        return variants_of(utterance, self._lexicon.variants)
+        return variants_of(utterance, lambda word: self._lexicon.variants(kaldi.key_of(word)))
 
 
 def variants_of(utterance: Utterance, look_up: Callable[[str], Variants]) -> list[Variants]:

@@ -30,11 +30,7 @@ def train(name: str, settings: Settings, data: Path, gop: Path, out: Path) -> No
     labelled = read_labelled(data, gop, settings.labels)
     segments = {split: segments_of(part) for split, part in labelled.items()}
     references, assessors = labelled["train"].references, labelled["train"].assessors
-    # Which references each network learns. A model of bias learns the assessors, and nothing consolidated.
-    everyone = list(range(len(references)))
-    groups = {"none": [[column] for column in everyone], "heads": [everyone]}.get(
-        own.bias, [everyone[: len(assessors)]]
-    )
+    groups = _references_of_networks(own.bias, len(references), len(assessors))
 
     weights: dict[str, Tensor] = {}
     histories = {}
@@ -62,6 +58,13 @@ def train(name: str, settings: Settings, data: Path, gop: Path, out: Path) -> No
     learnt = [[references[column] for column in columns] for columns in groups]
     config = {"format": FORMAT_VERSION, "settings": own, "phones": phones, "references": learnt}
     write_text(out / "config.json", msgspec.json.format(msgspec.json.encode(config)).decode())
+
+
+def _references_of_networks(bias: str, references: int, assessors: int) -> list[list[int]]:
+    """A model of bias learns the assessors, and nothing consolidated."""
+    if bias == "none":
+        return [[column] for column in range(references)]
+    return [list(range(references if bias == "heads" else assessors))]
 
 
 def segments_of(labelled: Labelled) -> Segments:

@@ -8,7 +8,7 @@ import numpy as np
 from earmark.corpus.manifests import read_utterances
 from earmark.corpus.phones import PhoneSet
 from earmark.corpus.ratings import Scores, assessors_of
-from earmark.corpus.references import CONSOLIDATED, phone_errors, with_consolidated
+from earmark.corpus.references import CONSOLIDATED, reference_errors
 from earmark.corpus.utterance import SPLITS, Split
 from earmark.features import store
 from earmark.models.windows import Windows
@@ -29,10 +29,8 @@ class Labelled:
         self.assessors = assessors
         self.references = [*assessors, *CONSOLIDATED]
         self._phone_counts = [len(alignment.symbols) for alignment in self.alignments]
-        errors = (
-            phone_errors(u, assessors, n, settings) for u, n in zip(self.utterances, self._phone_counts, strict=True)
-        )
-        self.phone_errors = with_consolidated(np.concatenate(list(errors)))  # (phones, references)
+        sized = zip(self.utterances, self._phone_counts, strict=True)
+        self.phone_errors = np.concatenate([reference_errors(u, assessors, count, settings) for u, count in sized])
 
     @cached_property
     def segment_errors(self) -> np.ndarray:

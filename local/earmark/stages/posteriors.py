@@ -29,7 +29,7 @@ def train(job: Job, data: Path, features: Path, alignments: Path, out: Path) -> 
     language, hmm = Language(data), align.read_hmm(alignments)
     train_cuts, dev_cuts = store.read_cuts(features, "train"), store.read_cuts(features, "dev")
     write_tensors(out / align.MODEL, hmm.state_dict())  # so that this folder is the whole acoustic model
-    utterances = [utterance_of(cut) for cut in train_cuts]
+    classes = len(language.phones) * STATES_PER_PHONE
 
     def examples_of(cuts: Sequence[MonoCut], settings: NetworkSettings) -> Examples:
         examples = []
@@ -37,12 +37,9 @@ def train(job: Job, data: Path, features: Path, alignments: Path, out: Path) -> 
             utterance = utterance_of(cut)
             aligner = Aligner(language.variants(utterance), language.phones)
             alignment, states = aligner(hmm.scores(align.frames_of(cut, job.settings)))
-            rejected = (
-                Scores.of_panel(utterance, len(alignment.symbols)).phone[:, 0] < settings.least_accepted_score - 1e-3
-            )
-            examples.append(
-                Example(store.load(cut, "fbank"), aligner, alignment, states, ~rejected if utterance.phones else None)
-            )
+            marks = Scores.of_panel(utterance, len(alignment.symbols)).phone[:, 0]
+            accepted = ~(marks < settings.least_accepted_score - 1e-3) if utterance.phones else None
+            examples.append(Example(store.load(cut, "fbank"), aligner, alignment, states, accepted))
         encoder = store.load_joined(cuts, "encoder") if settings.encoder_offsets else np.zeros((0, 0), np.float16)
         return Examples(examples, encoder)
 
@@ -51,21 +48,12 @@ def train(job: Job, data: Path, features: Path, alignments: Path, out: Path) -> 
         if _path(out, name, fold).exists():
             continue
         settings = _settings(job.settings, name)
-        folds = folds_by_speaker(utterances, settings.folds, seed=0) if settings.folds > 1 else {}
+        folds = folds_by_speaker(map(utterance_of, train_cuts), settings.folds, seed=0) if settings.folds > 1 else {}
         write_text(out / name / "folds.json", json.dumps(folds, indent=1))
-        heard = [
-            cut for cut, utterance in zip(train_cuts, utterances, strict=True) if folds.get(utterance.speaker) != fold
-        ]
-        classes = len(language.phones) * STATES_PER_PHONE
-        network = train_network(
-            f"{name}-{fold + 1}",
-            settings,
-            classes,
-            examples_of(heard, settings),
-            examples_of(dev_cuts, settings),
-            out / SCRATCH,
-            fold,
-        )
+        heard = [cut for cut in train_cuts if folds.get(cut.supervisions[0].speaker) != fold]
+        data_sets = examples_of(heard, settings), examples_of(dev_cuts, settings)
+        network = train_network(f"{name}-{fold + 1}", settings, classes, *data_sets, out / SCRATCH, seed=fold)
+        del data_sets  # or two folds' features would be held at once
         write_tensors(_path(out, name, fold), network.state_dict(), half=True)
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from earmark.corpus.ratings import assessors_of
 from earmark.corpus.rejections import REJECTED, read_rejections
 from earmark.corpus.tables import write_table
 from earmark.corpus.utterance import Split
@@ -42,6 +43,8 @@ def score(job: Job, data: Path, gop: Path, models: Path, out: Path) -> None:
 
     frame = board.results.frame().assign(speech="synthetic" if synthetic else "real")
     write_table(out / "results.tsv", frame)
+    if unscored := sorted(set(assessors_of(shown.utterances)) - set(frame.query("model == 'gop'").reference)):
+        notes.append(f"No κ with {', '.join(unscored)}: that needs their phone ratings in both train and dev.")
     notes += [
         f"Scored on {split}: {len(shown.cuts):,} utterances, {len(shown.phones):,} phones and {len(shown.windows):,} "
         f"segments. {len(shown.windows.uncovered(len(shown.phones))):,} phones fit in no segment.",

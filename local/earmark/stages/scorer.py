@@ -42,10 +42,8 @@ class Classroom:
 
     def __init__(self, settings: Settings, data: Path, posteriors: Path, gop: Path) -> None:
         self.settings, self.language, self.hmm = settings, Language(data), align.read_hmm(posteriors)
-        self.networks, self.labelled = (
-            Networks(posteriors, "encoder", settings),
-            read_labelled(data, gop, settings.labels),
-        )
+        self.networks = Networks(posteriors, "encoder", settings)
+        self.labelled = read_labelled(data, gop, settings.labels)
         self.assessors = self.labelled["train"].assessors
 
     def hear(self, cut: MonoCut) -> Heard:

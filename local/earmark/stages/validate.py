@@ -9,6 +9,7 @@ from lhotse import Recording
 from earmark.acoustic.alignment import fewest_frames
 from earmark.acoustic.graph import Variants
 from earmark.console import log
+from earmark.corpus.kaldi import key_of
 from earmark.corpus.lexicon import Lexicon
 from earmark.corpus.manifests import read_recordings, read_utterances, write_manifests
 from earmark.corpus.phones import PhoneSet
@@ -50,7 +51,7 @@ def validate(job: Job, raw: Path, out: Path) -> None:
             rejections.append(Rejection(utterance.id, str(error)))
         else:
             kept.append(utterance)
-            entries |= looked_up
+            entries |= {key_of(word): variants for word, variants in looked_up.items()}
 
     write_rejections(out, rejections)
     _report(rejections, total, settings.max_rejected_share, out)
