@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # speechocean762: GOP, the ASIM models and the scorer, each measured against five experts.
-# Stage 0 downloads 520 MB from openslr.org, and stage 3 the 970 MB whisper-small checkpoint from huggingface.co.
+# It downloads the corpus (520 MB) from openslr.org, and whisper-small and two voices (1.1 GB) from huggingface.co.
 #
 # Usage: run.sh [options]
 

@@ -122,8 +122,9 @@ class ScorerSettings(Schedule, frozen=True):
     encoder_dropout: Share = 0.8
     level_weights: tuple[Weight, Weight, Weight] = (2.0, 0.5, 1.0)  # of the panel's phone, word and sentence scores
     matcher: Schedule = Schedule(epochs=6, patience=0, learning_rate=3e-3, weight_decay=0.1)
-    plantings: Count = 5  # copies of each sentence with planted errors, for the matcher
-    false_alarm_rate: Share = 0.03  # of good speakers' unanimously correct phones, that verdicts may flag
+    plantings: Count = 4  # copies of each sentence with planted errors, for the matcher
+    drills: Natural = 450  # synthetic English sentences with errors in the audio, for the matcher too
+    false_alarm_rate: Share = 0.04  # of good speakers' unanimously correct phones, that verdicts may flag
     refusal_rate: Share = 0.003  # of genuine readings, that may be taken for another text
     assessor_weight: Weight = 1.0  # of each assessor's own marks
     epochs: Count = 5  # each shows every sentence on two alignments

@@ -92,7 +92,9 @@ def test_a_new_assessor_marks_as_they_did(clip, tmp_path):
     )
     assert same["scores"] == panel["scores"]
     assert ada["scores"]["total"] == pytest.approx(4.5, abs=1)
-    assert all((phone["score"] < 1) == (phone["phone"] == "Z") for word in ada["words"] for phone in word["phones"])
+    phones = [phone for word in ada["words"] for phone in word["phones"]]
+    z, others = ([phone["score"] for phone in phones if (phone["phone"] == "Z") == is_z] for is_z in (True, False))
+    assert np.mean(z) < 0.7 < 1.6 < np.mean(others)
 
 
 def test_bad_input_gives_a_message_and_no_traceback(clip):

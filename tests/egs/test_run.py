@@ -44,6 +44,7 @@ ffn_size = 16
 epochs = 6
 [scorer]
 members = 2
+drills = 2
 width = 16
 """
 FEWER_MODELS = (

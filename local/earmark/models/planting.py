@@ -41,10 +41,6 @@ class Planter:
 
     def plant(self, words: Sequence[Pronunciation], said: np.ndarray, generator: np.random.Generator) -> Planted:
         """`said` is what is known of the phones as they stand."""
-
-        def draw(weights: np.ndarray) -> str:
-            return self._phones.names[generator.choice(len(weights), p=weights / weights.sum())]
-
         pronunciations: list[Pronunciation] = []
         truths: list[int] = []
         known, just_swapped = iter(said.tolist()), False
@@ -52,12 +48,18 @@ class Planter:
             entries = []
             for symbol, truth in zip(word, known, strict=False):
                 just_swapped = truth > ABSENT and not just_swapped and generator.random() < _SWAP_RATE
-                entries.append((draw(self._likeness[truth]) if just_swapped else symbol, truth))
+                entries.append((self.rival(truth, generator) if just_swapped else symbol, truth))
             if generator.random() < _ADDITION_RATE and all(truth > ABSENT for _, truth in entries):
                 place = len(entries) if generator.random() < _ADDED_AT_END else generator.integers(len(entries))
                 weights = self._endings + 1e-9
                 weights[[ABSENT, *(truth for _, truth in entries[max(place - 1, 0) : place + 1])]] = 0
-                entries.insert(place, (draw(weights), ABSENT))
+                entries.insert(place, (self._draw(weights, generator), ABSENT))
             pronunciations.append([symbol for symbol, _ in entries])
             truths += [truth for _, truth in entries]
         return Planted(pronunciations, np.array(truths))
+
+    def rival(self, phone: int, generator: np.random.Generator) -> str:
+        return self._draw(self._likeness[phone], generator)
+
+    def _draw(self, weights: np.ndarray, generator: np.random.Generator) -> str:
+        return self._phones.names[generator.choice(len(weights), p=weights / weights.sum())]

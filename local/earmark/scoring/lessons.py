@@ -11,7 +11,6 @@ from earmark.acoustic.reading import Reading
 from earmark.corpus.phones import PhoneSet
 from earmark.corpus.ratings import Scores
 from earmark.corpus.utterance import BEST_PHONE_SCORE, Utterance
-from earmark.evaluation.metrics import SEVERE_BELOW
 from earmark.models.ensemble import Rated
 from earmark.models.evidence import Evidence, gather
 from earmark.models.planting import ANOTHER, UNKNOWN, Planter
@@ -21,7 +20,7 @@ from earmark.scoring.observation import Observation, follow_text, observe
 from earmark.scoring.timing import sharpened
 from earmark.settings import Leniency
 
-_WELL_SAID = 0.9 * BEST_PHONE_SCORE - 1e-3  # a panel's mean; one of five may have heard an accent
+_WRONG_BELOW = 1.3  # a panel's mean. Only a unanimous 2 counts as right: most assessors let an S for TH pass.
 
 
 @dataclass(frozen=True)
@@ -69,7 +68,7 @@ class Lesson:
     def said(self) -> np.ndarray:
         """What the ratings tell of each phone that was said. An unrated one is taken to be right."""
         marks, expected = self.panel.phone[:, 0], self.observation.views[0].phone
-        return np.select([marks < SEVERE_BELOW, marks < _WELL_SAID], [ANOTHER, UNKNOWN], expected)
+        return np.select([marks < _WRONG_BELOW, marks < BEST_PHONE_SCORE], [ANOTHER, UNKNOWN], expected)
 
     def planted(
         self, heard: Heard, planter: Planter, phones: PhoneSet, generator: np.random.Generator

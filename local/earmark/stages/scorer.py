@@ -1,6 +1,8 @@
 """Stage 7 for the scorer: a model folder that `earmark score --model` reads, and its predictions."""
 
+import random
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +17,7 @@ from earmark.corpus.text import Word
 from earmark.corpus.utterance import SENTENCE_ASPECTS, SPLITS, WORD_ASPECTS, Split
 from earmark.errors import DivergedError
 from earmark.features import store
+from earmark.features.encoder import Encoder
 from earmark.features.projection import Projection
 from earmark.files import read_text
 from earmark.models.ensemble import train_member
@@ -23,6 +26,7 @@ from earmark.models.matcher import train_matcher
 from earmark.models.planting import Planter
 from earmark.scoring.assess import assess
 from earmark.scoring.calibration import calibrate
+from earmark.scoring.drills import drills
 from earmark.scoring.heard import Heard
 from earmark.scoring.lessons import Lesson
 from earmark.scoring.model import Model, ModelConfig, Thresholds
@@ -71,6 +75,18 @@ class Classroom:
             for _ in range(self.settings.scorer.plantings):
                 yield lesson.planted(heard, planter, self.language.phones, generator)
 
+    def drills(self, planter: Planter, projection: Projection) -> Iterator[tuple[Evidence, np.ndarray]]:
+        part, settings = self.labelled["train"], self.settings
+        if settings.scorer.drills:
+            # Favour sentences with a rare phone, or those phones would get no drills.
+            rarity = 1 / np.bincount(part.phones).clip(min=1)
+            weights = [rarity[self.language.phones.numbers(aligned.symbols)].max() for aligned in part.alignments]
+            capped = np.minimum(weights, np.quantile(weights, 0.9)).tolist()
+            sample = random.Random(0).choices(part.utterances, capped, k=settings.scorer.drills)
+            texts = progress([utterance.words for utterance in sample], "scorer: drills")
+            encoder = Encoder(settings.encoder.name, settings.encoder.layers)
+            yield from drills(texts, planter, self.language.phones, encoder, projection, self.networks.all)
+
 
 def train(settings: Settings, data: Path, features: Path, posteriors: Path, gop: Path, out: Path) -> None:
     room = Classroom(settings, data, posteriors, gop)
@@ -90,7 +106,10 @@ def train(settings: Settings, data: Path, features: Path, posteriors: Path, gop:
         scorers.append(scorer)
     projection = Projection(**read_tensors(features / PROJECTION))
     planter = Planter(phones, [rated.evidence for rated in sentences])
-    planted = room.planted(train_pairs, planter), room.planted(dev_pairs, planter)
+    planted = (
+        chain(room.planted(train_pairs, planter), room.drills(planter, projection)),
+        room.planted(dev_pairs, planter),
+    )
     matcher, histories["matcher"] = train_matcher(
         len(phones), projection.features, settings.scorer.matcher, *planted, out / SCRATCH / "matcher.safetensors"
     )
