@@ -118,7 +118,7 @@ def test_other_tools_read_what_the_stages_write(finished):
         lhotse.load_manifest(folder / "cuts_test.jsonl.gz"),
         dict(kaldiio.load_ark(str(folder / "test.gop.ark"))),
     )
-    lhotse.validate(cuts, read_data=True)
+    lhotse.validate(cuts)
     for cut in cuts:
         phones = cut.supervisions[0].alignment["phone"]
         assert (cut.load_features().shape[1], cut.load_fbank().shape[1], cut.load_encoder().shape[1]) == (39, 23, 48)

@@ -74,7 +74,7 @@ def test_doubled_phones_each_keep_their_entry(scorer, say):
 @pytest.mark.parametrize("said", ["IY1-DH-ER0", "AY1-DH-ER0"])
 def test_every_accepted_pronunciation_is_accepted(scorer, say, said):
     word = scorer.score(say(f"take {said} one"), "Take either one.").words[1]
-    assert (word.phones[0].phone, word.verdict) == (said[:2], "correct")
+    assert (word.phones[0].phone, word.phones[0].verdict) == (said[:2], "correct")
 
 
 def test_numbers_and_unknown_words(scorer, say):

@@ -44,7 +44,8 @@ def main(work: Path, voice: str, each: int, model: Path | None) -> None:
     lexicon, speaker, rng = Lexicon.english(), Voice(voice), random.Random(0)
     texts = [u.words for u in read_utterances(work / "data/valid") if u.split == "test"]
     sentences = [(t, [list(lexicon.variants(w)[0]) for w in t]) for t in texts if all(map(lexicon.variants, t))]
-    requests, planted = [], []
+    requests: list[Request] = []
+    planted = []
     with tempfile.TemporaryDirectory() as folder:
         for phone, substitute in SUBSTITUTIONS.items():
             for text, words in rng.sample([pair for pair in sentences if places_of(phone, pair[1])], each):
@@ -59,9 +60,9 @@ def main(work: Path, voice: str, each: int, model: Path | None) -> None:
 
     flags, others = defaultdict(list), []
     for (label, index), result in zip(planted, results, strict=True):
-        words = [word.verdict in FLAGGED for word in result.expected_words]
-        flags[label].append(words.pop(index))
-        others += words
+        verdicts = [word.verdict in FLAGGED for word in result.expected_words]
+        flags[label].append(verdicts.pop(index))
+        others += verdicts
     flags["No planted error"] = others
     print_table(["Word with", "Flagged"], [[label, f"{sum(found)} of {len(found)}"] for label, found in flags.items()])
 

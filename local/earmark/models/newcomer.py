@@ -12,7 +12,7 @@ from earmark.models.scorer import CLASS_GAIN, TRAITS, Batch, Head, Output, Score
 
 # How far assessors are expected to differ, as standard deviations: overall, with each trait, and on each phone.
 # Phones are in logits, and words and sentences in fifths of their scale.
-_PHONE_PRIOR = (1.5, 0.3, 0.7)
+_PHONE_PRIOR = (1.5, 0.15, 0.7)
 _SCORE_PRIOR = (0.3, 0.05, 0.0)
 _SCORE_NOISE = 0.3  # of one word or sentence mark
 

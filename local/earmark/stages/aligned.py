@@ -48,7 +48,7 @@ def attach(cut: MonoCut, alignment: Alignment, phone_scores: np.ndarray | None =
     scores = [None] * len(alignment.symbols) if phone_scores is None else phone_scores.astype(float).round(4).tolist()
     words = zip(utterance_of(cut).words, alignment.word_frames(), strict=True)
     cut.supervisions[0].alignment = {
-        "word": [item(word, *frames.tolist()) for word, frames in words],
+        "word": [item(word, int(start), int(end)) for word, (start, end) in words],
         "phone": list(map(item, alignment.symbols, alignment.starts.tolist(), alignment.ends.tolist(), scores)),
     }
 
