@@ -34,7 +34,8 @@ def train_member(
 
     def loss(batch: Sequence[Rated]) -> Tensor:
         evidence, each, panel = zip(*batch, strict=True)
-        output = network(Batch.of(evidence))
+        with torch.autocast(device().type, enabled=False):  # too small to gain from bf16, and it scores in fp32
+            output = network(Batch.of(evidence))
         return (settings.assessor_weight * assessor_losses(output, each) + weights * panel_losses(output, panel)).sum()
 
     def dev_loss() -> float:
