@@ -73,9 +73,7 @@ class Head(nn.Module):
         traits = [torch.ones_like(hidden[..., :1]), self.traits(hidden).tanh()]
         traits += [] if classes is None else [CLASS_GAIN * classes]
         weights = torch.cat([self.bias - self.bias.mean(dim=-1, keepdim=True), self.added], dim=-1)
-        return self.average(hidden)[..., None].float(), torch.tensordot(
-            torch.cat(traits, dim=-1).float(), weights, 1
-        ).float()
+        return self.average(hidden)[..., None], torch.tensordot(torch.cat(traits, dim=-1), weights, 1)
 
 
 class ScorerNetwork(nn.Module):
