@@ -60,7 +60,7 @@ def alignment_of(cut: MonoCut) -> Alignment:
 
     (starts, ends), (word_starts, _) = frames("phone"), frames("word")
     symbols = [item.symbol for item in cut.supervisions[0].alignment["phone"]]
-    bounds = [*np.searchsorted(starts, word_starts), len(symbols)]
+    bounds = np.append(np.searchsorted(starts, word_starts), len(symbols))
     return Alignment([symbols[first:last] for first, last in pairwise(bounds)], starts, ends)
 
 
