@@ -9,7 +9,7 @@
 expect_arguments 4 "$@"
 data=$1 gop=$2 models=$3 out=$4
 
-if needs_work "$out" --settings labels --input "$data" 2 --input "$gop" 6 --models "$models"; then
+if needs_work "$out" --settings labels --settings train --input "$data" 2 --input "$gop" 6 --models "$models"; then
   run_once score.score "$data" "$gop" "$models" "$out"
   finish_step
 fi

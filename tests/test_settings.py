@@ -1,7 +1,7 @@
 import pytest
 
 from earmark.errors import InputError
-from earmark.models.variants import check_models
+from earmark.models.variants import runs
 from earmark.settings import Settings, read_settings
 
 
@@ -30,4 +30,4 @@ def test_the_recipes_configs_are_valid(root):
     configs = list(root.glob("egs/*/conf/*.conf"))
     assert configs
     for config in configs:
-        check_models(read_settings(config))
+        runs(read_settings(config))

@@ -17,3 +17,4 @@ stage 6 "Compute GOP"                         06_gop.sh        "$data/valid" "$d
 stage 7 "Train the ASIMs and the scorer"      07_train.sh      "$data/valid" "$data/features" "$exp/posteriors" "$exp/gop" "$exp/models"
 stage 8 "Score against each assessor"         08_score.sh      "$data/valid" "$exp/gop" "$exp/models" "$exp/score"
 stage 9 "Audit the assessors"                 09_audit.sh      "$data/valid" "$exp/models" "$exp/audit"
+stage 10 "Draw the report"                    10_report.sh     "$data/valid" "$exp/posteriors" "$exp/gop" "$exp/models" "$exp/score" "$exp/report"

@@ -37,7 +37,9 @@ folds = 2
 epochs_per_round = [2, 8]
 batch_size = 32
 [train]
-models = ["scorer", "dasim", "asim-e2"]
+models = ["scorer", "dasim", "asim-e2", "aged"]
+[variants]
+aged = { base = "asim-e2", factors = ["age"], seeds = 2, epochs = 6 }
 [asim]
 lstm_size = 8
 ffn_size = 16
@@ -47,9 +49,7 @@ members = 2
 drills = 2
 width = 16
 """
-FEWER_MODELS = (
-    MINIATURE.replace('"scorer", "dasim", "asim-e2"', '"dasim", "wild"') + "[variants.wild]\nlearning_rate = 1e30"
-)
+FEWER_MODELS = MINIATURE.replace('"scorer", "dasim", "asim-e2", "aged"]\n[variants]', '"dasim", "wild"]\n[variants]\nwild.learning_rate = 1e30')
 
 
 class Recipe:

@@ -1,19 +1,13 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 import torch
 
 from earmark.acoustic.alignment import Alignment
-from earmark.errors import InputError
 from earmark.models.asim import Asim
 from earmark.models.outputs import E1, E2, E3
-from earmark.models.segments import Detector, Segments
-from earmark.models.variants import VARIANTS, check_models, variant
+from earmark.models.variants import sweep
 from earmark.models.windows import Windows
 from earmark.settings import Settings, changed
-
-SMALL = changed(Settings(), {"asim": {"lstm_size": 8, "ffn_size": 32, "dropout": 0, "window_share": 1}})
 
 
 @pytest.mark.parametrize(
@@ -26,23 +20,19 @@ SMALL = changed(Settings(), {"asim": {"lstm_size": 8, "ffn_size": 32, "dropout":
     ],
 )
 def test_sizes_match_table_5_5_of_the_thesis(name, layers, thousands):
-    settings = changed(Settings(), {"asim": {"lstm_layers": layers, "ffn_layers": layers, "ffn_size": 1024}})
+    settings = changed(Settings(), {"asim": {"lstm_layers": layers, "lstm_size": 64, "ffn_layers": layers, "ffn_size": 1024}})
     with torch.device("meta"):
-        network = Asim(variant(name, settings), features=39, outputs=94, references=3)
+        network = Asim(sweep(name, settings)[name], features=39, outputs=94, references=3)
     assert sum(parameter.numel() for parameter in network.parameters()) == pytest.approx(1000 * thousands, rel=0.01)
 
 
-@pytest.mark.parametrize("name", sorted(VARIANTS.keys() - {"base-s"}))
-def test_one_pass_for_all_assessors_equals_one_pass_each(name):
-    torch.manual_seed(0)
-    network = Asim(variant(name, SMALL), features=5, outputs=6, references=3).double()
-    frames, tags = torch.randn(4, 49, 5).double(), torch.arange(3).expand(4, -1)
-    shared, literal = network(frames, tags), torch.cat([network(frames, tag) for tag in tags.split(1, dim=1)], dim=1)
-    torch.testing.assert_close(shared, literal)
-    assert not torch.allclose(shared[:, 0], shared[:, 1])
-    torch.testing.assert_close(
-        *(torch.autograd.grad(x.square().sum(), list(network.parameters())) for x in (shared, literal))
-    )
+def test_a_centred_bias_sums_to_zero_whichever_tags_are_asked_for():
+    network = Asim(sweep("asim3n-centred", Settings())["asim3n-centred"], features=5, outputs=6, references=3).eval()
+    frames, tags, no_factors = torch.randn(4, 49, 5), torch.arange(3).expand(4, -1), torch.zeros(4, 0)
+    bias = network(frames, tags, no_factors).bias
+    assert bias.abs().mean() > 0.01
+    torch.testing.assert_close(bias.sum(dim=1), torch.zeros(4, 6))
+    torch.testing.assert_close(network(frames, tags[:, 2:], no_factors).bias, bias[:, 2:])
 
 
 def test_output_layers_by_hand():
@@ -84,27 +74,3 @@ def test_windows_equal_their_definition():
 
     errors = generator.choice([0, 1, np.nan], (phones_before, 1), p=[0.8, 0.15, 0.05])
     np.testing.assert_array_equal(windows.errors(errors)[:, 0], [errors[held].max() for _, held in wanted])
-
-
-@pytest.mark.parametrize("name", ["asim3n", "base-m"])
-def test_it_learns_a_planted_bias_from_partial_ratings(name, tmp_path):
-    generator, count = np.random.default_rng(0), 400
-    alignments, frames = [Alignment([["A"]], np.array([10]), np.array([40]))] * count, [50] * count
-    loud = generator.random(count) < 0.5
-    features = (generator.normal(size=(50 * count, 3)) + 2 * loud.repeat(50)[:, None]).astype(np.float32)
-    truth = np.stack([loud, np.zeros(count)], axis=1).astype(np.float32)  # only the first assessor minds
-    errors = np.where(generator.random(truth.shape) < 0.3, np.nan, truth).astype(np.float32)
-    windows = Windows.sliding(alignments, frames), Windows.centred(alignments, frames)
-    segments = Segments(features, np.zeros(count, int), errors, *windows)
-
-    detector = Detector(changed(variant(name, SMALL), {"epochs": 12, "batch_size": 16, "learning_rate": 5e-3}), 3, 1, 2)
-    detector.fit(name, segments, segments, tmp_path / "checkpoint")
-    for probabilities in detector.predict(replace(segments, errors=truth)):
-        assert np.mean((probabilities > 0.5) == truth) > 0.97
-
-
-def test_an_unknown_model_or_setting_is_refused_with_the_valid_names():
-    with pytest.raises(InputError, match=r"'asim9' is not a model.*asim3n"):
-        check_models(changed(Settings(), {"train": {"models": ["asim9"]}}))
-    with pytest.raises(InputError, match=r"variants\.deep\.depth is not a setting.*lstm_layers"):
-        check_models(changed(Settings(), {"variants": {"deep": {"depth": 8}}}))

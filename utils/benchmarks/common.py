@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 import pandas as pd
 
-from earmark.evaluation.metrics import interval, share
+from earmark.evaluation.metrics import interval, mean
 from earmark.report.summary import markdown_table
 from earmark.scoring.request import Request
 from earmark.scoring.results import Assessment
@@ -38,7 +38,7 @@ def rate_row(label: str, outcomes: Sequence[tuple[str, bool]]) -> list[str]:
     """From (speaker, outcome) pairs."""
     speakers, happened = zip(*outcomes, strict=True)
     numbers = np.unique(speakers, return_inverse=True)[1]
-    return [label, f"{len(outcomes):,}", figure(share(np.array(happened), numbers), ".1%")]
+    return [label, f"{len(outcomes):,}", figure(mean(np.array(happened, float), numbers), ".1%")]
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:

@@ -16,6 +16,7 @@ from earmark.features.frames import ENCODER_STRIDE
 from earmark.features.spectral import MEL_BINS
 from earmark.hardware import autocast, device
 from earmark.settings import NetworkSettings
+from earmark.training import quick_dropout
 
 _PAIRS_AT_ONCE = 2048
 
@@ -101,7 +102,7 @@ class PosteriorNetwork(nn.Module):
             rows = (pairs[:, None] + torch.tensor(settings.encoder_offsets)).clamp(first, last)
             encoder = _gather(frames.encoder, rows).to(place, torch.float32).flatten(1)
             if self.training:
-                encoder = encoder * _dropout_mask(len(encoder), encoder.shape[1], settings.encoder_dropout).to(place)
+                encoder = quick_dropout(encoder, settings.encoder_dropout)
             hidden = hidden + self.from_encoder(encoder)[:, None] + self.place_in_pair
         return self.layers(hidden).flatten(0, 1)
 
@@ -116,9 +117,3 @@ class PosteriorNetwork(nn.Module):
 
 def _gather(matrix: Tensor, rows: Tensor) -> Tensor:
     return matrix.index_select(0, rows.flatten()).unflatten(0, rows.shape)
-
-
-def _dropout_mask(rows: int, columns: int, rate: float) -> Tensor:
-    """Overlapping windows on one short random row. A fresh draw for every value would cost more than the layer."""
-    kept = (torch.rand(rows + columns - 1) >= rate) / (1 - rate)
-    return kept.unfold(0, columns, 1)

@@ -48,14 +48,14 @@ def begin(
     folder: Path,
 ) -> None:
     """Make FOLDER ready for work, or exit with status 3 if it is up to date."""
-    from earmark.models.variants import check_models
+    from earmark.models.variants import runs
     from earmark.settings import read_settings
     from earmark.stages import record
 
     settings = read_settings(config)
-    check_models(settings)
+    trainings = runs(settings)  # a mistake in them is refused by the first stage, not the seventh
     if models:
-        inputs += tuple((models / name, 7) for name in settings.train.models)
+        inputs += tuple((models / run.folder, 7) for run in trainings)
     for path, number in inputs:
         record.require(path, number, settings)
     if "validation" in sections and settings.validation.lexicon:

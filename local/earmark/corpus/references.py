@@ -8,7 +8,7 @@ from earmark.corpus.ratings import Scores
 from earmark.corpus.utterance import Utterance
 from earmark.settings import LabelSettings
 
-CONSOLIDATED = ("MAX", "AND0", "AND1")
+CONSOLIDATED = ("MAX", "AND0", "AND1", "dawid-skene")  # the last is fitted on train, and `Labelled` adds it
 
 
 def phone_errors(utterance: Utterance, assessors: Sequence[str], phones: int, settings: LabelSettings) -> np.ndarray:
@@ -26,7 +26,7 @@ def phone_errors(utterance: Utterance, assessors: Sequence[str], phones: int, se
 def reference_errors(
     utterance: Utterance, assessors: Sequence[str], phones: int, settings: LabelSettings
 ) -> np.ndarray:
-    """(phones, references): `assessors`, and then the consolidations of everyone who rated the utterance."""
+    """(phones, references): `assessors`, and then MAX, AND0 and AND1 of everyone who rated the utterance."""
     everyone = phone_errors(utterance, list(utterance.ratings), phones, settings)
     return np.hstack([phone_errors(utterance, assessors, phones, settings), _consolidated(everyone)], dtype=np.float32)
 

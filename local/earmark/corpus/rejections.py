@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from earmark.corpus.tables import write_table
+from earmark.corpus.tables import read_own_table, write_table
 from earmark.corpus.utterance import Rejection
 
 REJECTED = "rejected.tsv"
@@ -17,6 +17,4 @@ def write_rejections(folder: Path, rejections: Iterable[Rejection]) -> None:
 
 
 def read_rejections(folder: Path) -> list[Rejection]:
-    return [
-        Rejection(*row) for row in pd.read_csv(folder / REJECTED, sep="\t", dtype=str, keep_default_na=False).values
-    ]
+    return [Rejection(*row) for row in read_own_table(folder / REJECTED, text=["id", "reason"]).values]

@@ -80,6 +80,13 @@ def write_table(path: Path, frame: pd.DataFrame) -> None:
         safe.to_csv(partial, sep="\t" if path.suffix.lower() == ".tsv" else ",", index=False, lineterminator="\n")
 
 
+def read_own_table(path: Path, text: Sequence[str] = ()) -> pd.DataFrame:
+    """A TSV from `write_table`. The `text` columns stay text, even where an assessor is called "1" or "NA"."""
+    return pd.read_csv(
+        path, sep="\t", converters=dict.fromkeys(text, lambda cell: re.sub(r"^'(?=\s*[-=+@])", "", cell))
+    )
+
+
 def _as_text(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from earmark.corpus.references import CONSOLIDATED
 from earmark.corpus.utterance import (
     BEST_PHONE_SCORE,
     BEST_SCORE,
@@ -11,7 +12,7 @@ from earmark.corpus.utterance import (
     Utterance,
 )
 
-RESERVED_ASSESSORS = ("MAX", "AND0", "AND1", "mean", "all", "each", "votes")  # references in results.tsv
+RESERVED_ASSESSORS = (*CONSOLIDATED, "mean", "all", "each", "votes")  # references in results.tsv
 
 
 def faults(utterance: Utterance) -> Iterator[str]:

@@ -8,6 +8,7 @@ resamples, so estimates can be averaged or subtracted before the interval is tak
 from functools import cache
 
 import numpy as np
+from scipy.stats import binomtest
 from sklearn.metrics import roc_auc_score
 
 RESAMPLES = 1000
@@ -48,9 +49,17 @@ def regression(truth: np.ndarray, predicted: np.ndarray, speakers: np.ndarray) -
     }
 
 
-def share(happened: np.ndarray, speakers: np.ndarray) -> np.ndarray:
-    count, total = _totals([happened, np.ones(len(happened))], speakers)
-    return _ratio(count, total, otherwise=np.nan)
+def mean(values: np.ndarray, speakers: np.ndarray) -> np.ndarray:
+    """Of those that are not NaN."""
+    total, count = _totals([np.nan_to_num(values), ~np.isnan(values)], speakers)
+    return _ratio(total, count, otherwise=np.nan)
+
+
+def mcnemar(truth: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The exact p-value that two sets of decisions are right equally often."""
+    disputed = ~np.isnan(truth) & (first != second)
+    first_right = int((first == truth)[disputed].sum())
+    return np.array([binomtest(first_right, int(disputed.sum())).pvalue if disputed.any() else 1.0])
 
 
 def severe_errors(mean_scores: np.ndarray) -> np.ndarray:

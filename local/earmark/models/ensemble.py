@@ -13,7 +13,7 @@ from earmark.hardware import device
 from earmark.models.evidence import Evidence
 from earmark.models.scorer import Batch, ScorerNetwork, assessor_losses, panel_losses
 from earmark.settings import ScorerSettings
-from earmark.training import train
+from earmark.training import History, train
 
 _SORTED_BATCHES = 6  # this many batches' sentences are sorted by length together, which halves the padding
 
@@ -26,7 +26,7 @@ class Rated(NamedTuple):
 
 def train_member(
     seed: int, settings: ScorerSettings, phones: int, sentences: Sequence[Rated], dev: Sequence[Rated], checkpoint: Path
-) -> tuple[ScorerNetwork, list[tuple[float, float]]]:
+) -> tuple[ScorerNetwork, History]:
     torch.manual_seed(seed)
     assessors = sentences[0].each.phone.shape[-1]
     network = ScorerNetwork(settings, phones, sentences[0].evidence.encoder.shape[1], assessors, assessors)

@@ -12,7 +12,7 @@ from earmark.hardware import device
 from earmark.models.evidence import POSITIONS, SUMMARIES, TABLES, Evidence, acoustic_size
 from earmark.models.planting import ANOTHER, UNKNOWN
 from earmark.settings import Schedule
-from earmark.training import shuffled_batches, train
+from earmark.training import History, shuffled_batches, train
 
 _WIDTH = 192
 
@@ -63,7 +63,7 @@ def train_matcher(
     examples: Iterable[tuple[Evidence, np.ndarray]],
     dev_examples: Iterable[tuple[Evidence, np.ndarray]],
     checkpoint: Path,
-) -> tuple[Matcher, list[tuple[float, float]]]:
+) -> tuple[Matcher, History]:
     torch.manual_seed(0)
     matcher = Matcher(phones, features)
 

@@ -5,6 +5,7 @@ Shapes use B for windows, R for references and S for a window's phone slots. `ph
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor
@@ -13,11 +14,11 @@ from torch.nn.functional import logsigmoid
 
 class OutputLayer(ABC):
     def __init__(self, classes: int) -> None:
-        self.classes = classes
+        self.classes, self.size = classes, len(self.names([""] * classes))
 
-    @property
+    @staticmethod
     @abstractmethod
-    def size(self) -> int: ...
+    def names(phones: Sequence[str]) -> list[str]: ...
 
     @abstractmethod
     def targets(self, phones: Tensor, errors: Tensor) -> Tensor:
@@ -40,9 +41,9 @@ class OutputLayer(ABC):
 class E1(OutputLayer):
     """One output: is the segment wrong? It knows nothing of the phones, so each gets the segment's score."""
 
-    @property
-    def size(self) -> int:
-        return 1
+    @staticmethod
+    def names(phones: Sequence[str]) -> list[str]:
+        return ["wrong"]
 
     def targets(self, phones: Tensor, errors: Tensor) -> Tensor:
         return errors.amax(dim=2, keepdim=True)
@@ -54,9 +55,9 @@ class E1(OutputLayer):
 class E2(OutputLayer):
     """One output a class: was it said, and said correctly? A segment is right if all its phones are (Eq. 3.3)."""
 
-    @property
-    def size(self) -> int:
-        return self.classes
+    @staticmethod
+    def names(phones: Sequence[str]) -> list[str]:
+        return [f"{phone} right" for phone in phones]
 
     def targets(self, phones: Tensor, errors: Tensor) -> Tensor:
         return self._any_of_class(phones, 1 - errors)
@@ -69,9 +70,9 @@ class E2(OutputLayer):
 class E3(OutputLayer):
     """A correct and an incorrect output for each class, scored by Eq. 3.12."""
 
-    @property
-    def size(self) -> int:
-        return 2 * self.classes
+    @staticmethod
+    def names(phones: Sequence[str]) -> list[str]:
+        return [f"{phone} {verdict}" for verdict in ("right", "wrong") for phone in phones]
 
     def targets(self, phones: Tensor, errors: Tensor) -> Tensor:
         return torch.cat([self._any_of_class(phones, 1 - errors), self._any_of_class(phones, errors)], dim=2)

@@ -59,7 +59,7 @@ class Windows:
     def __len__(self) -> int:
         return len(self.utterance)
 
-    def __getitem__(self, chosen: np.ndarray) -> "Windows":
+    def __getitem__(self, chosen: np.ndarray | slice) -> "Windows":
         return Windows(*(array[chosen] for array in vars(self).values()))
 
     def frames(self) -> np.ndarray:

@@ -1,50 +1,121 @@
-"""results.tsv as a few Markdown tables, which also read well in a terminal."""
+"""A run's results.tsv as tables. The summary prints the headline ones, and the report shows them all."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import pandas as pd
 
 from earmark.corpus.references import CONSOLIDATED
 
+FOOTER = "Thresholds were tuned on dev. Brackets are 95% intervals from a bootstrap over speakers, and over any seeds."
+_BASELINES = ("most-frequent", "stratified", "gop", "gop-encoder")
 
-def summary(results: pd.DataFrame, assessors: Sequence[str], notes: Sequence[str]) -> str:
-    """`results` holds one split."""
-    results = results[~results.model.str.startswith("assessor-")]
-    references = [*assessors, "all", *CONSOLIDATED, "each"]
-    parts = []
-    for level in ("segment", "phone"):
-        kappas = results[(results.level == level) & (results.metric == "kappa")]
-        table = _table(kappas, "reference", references, with_interval=["each"])
-        parts.append((f"{level.capitalize()} κ with each reference (`each` is the mean over assessors)", table))
-    pooled = results[(results.level == "segment") & (results.reference == "all")]
-    metrics = ["precision", "recall", "f1", "kappa", "auc", "kappa-eer", "kappa-over-gop"]
-    parts.append(("Segments, all assessors pooled", _table(pooled, "metric", metrics, ["kappa-over-gop"])))
-    panel = results[results.reference == "mean"]
-    phones = _table(panel[panel.level == "phone"], "metric", ["pcc", "mse", "f1"], ["pcc"])
-    parts.append(("Phone scores against the panel's (F1 is for a mean below 0.5)", phones))
-    longer = panel[(panel.level != "phone") & panel.metric.str.startswith("pcc")]
-    longer = longer.assign(model=longer.model + ", " + longer.level, aspect=longer.metric.str[4:].replace("", "total"))
-    aspects = ["accuracy", "stress", "fluency", "prosody", "total"]
-    parts.append(("Word and sentence PCC with the panel", _table(longer, "aspect", aspects, ["total"])))
-    footer = "Thresholds were tuned on dev. Brackets are 95% intervals from a bootstrap over speakers."
-    return (
-        "\n\n".join([*(f"{title}\n\n{table}" for title, table in parts if table), "\n".join([*notes, footer])]) + "\n"
-    )
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[tuple[str, str]]]  # each cell is a value, and its interval or ""
+    headline: Sequence[str] = ()  # the columns whose intervals a terminal has room for
+
+    @classmethod
+    def of(
+        cls,
+        title: str,
+        results: pd.DataFrame,
+        models: Sequence[str],
+        across: str,
+        columns: Sequence[str],
+        headline: Sequence[str] = (),
+    ) -> "Table":
+        cells = {(row.model, getattr(row, across)): cell(row.value, row.low, row.high) for row in results.itertuples()}
+        models = [model for model in models if any((model, column) in cells for column in columns)]
+        columns = [column for column in columns if any((model, column) in cells for model in models)]
+        rows = [[(model, ""), *(cells.get((model, column), ("", "")) for column in columns)] for model in models]
+        return cls(title, ["model", *columns], rows, headline)
+
+    def markdown(self) -> str:
+        def text(column: str, value: str, bounds: str) -> str:
+            return f"{value} [{bounds}]" if bounds and column in self.headline else value
+
+        rows = [[text(column, *both) for column, both in zip(self.header, row, strict=True)] for row in self.rows]
+        return f"{self.title}\n\n{markdown_table([self.header, *rows])}"
+
+
+def cell(value: float, low: float, high: float) -> tuple[str, str]:
+    form = ".3f" if abs(value) < 10 else ".1f" if abs(value) < 1000 else ",.0f"
+    return f"{value:{form}}", f"{low:{form}}, {high:{form}}" if low < high else ""
 
 
 def markdown_table(rows: Sequence[Sequence[str]]) -> str:
     """The first row is the header."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = [[cell.ljust(width) for cell, width in zip(row, widths, strict=True)] for row in rows]
+    lines = [[text.ljust(width) for text, width in zip(row, widths, strict=True)] for row in rows]
     lines.insert(1, ["-" * width for width in widths])
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def _table(results: pd.DataFrame, across: str, columns: Sequence[str], with_interval: Sequence[str]) -> str:
-    cells: dict[str, dict[str, str]] = {}
-    for row in results.itertuples():
-        column = getattr(row, across)
-        bounds = f" [{row.low:.3f}, {row.high:.3f}]" if column in with_interval and pd.notna(row.low) else ""
-        cells.setdefault(row.model, {})[column] = f"{row.value:.3f}{bounds}"
-    rows = [[model, *(values.get(column, "") for column in columns)] for model, values in cells.items()]
-    return markdown_table([["model", *columns], *rows]) if rows else ""
+def summary(results: pd.DataFrame, models: Sequence[str], assessors: Sequence[str], notes: Sequence[str]) -> str:
+    """`results` holds one split."""
+    tables = [table.markdown() for table in headline_tables(results, models, assessors) if table.rows]
+    return "\n\n".join([*tables, "\n".join([*notes, FOOTER])]) + "\n"
+
+
+def headline_tables(results: pd.DataFrame, models: Sequence[str], assessors: Sequence[str]) -> Iterator[Table]:
+    models, references = [*_BASELINES, *models, "assessors"], [*assessors, "all", *CONSOLIDATED, "each"]
+    for level in ("segment", "phone"):
+        title = f"{level.capitalize()} κ with each reference (`each` is the mean over assessors)"
+        yield Table.of(title, _where(results, level=level, metric="kappa"), models, "reference", references, ["each"])
+    pooled = _where(results, level="segment", reference="all")
+    metrics = ["precision", "recall", "f1", "kappa", "auc", "kappa-eer", "kappa-over-gop"]
+    yield Table.of("Segments, all assessors pooled", pooled, models, "metric", metrics, ["kappa-over-gop"])
+    title, phones = "Phone scores against the panel's (F1 is for a mean below 0.5)", _where(results, level="phone")
+    yield Table.of(title, _where(phones, reference="mean"), models, "metric", ["pcc", "mse", "f1"], ["pcc"])
+    metrics = [f"pcc-{aspect}" for aspect in ("accuracy", "stress", "fluency", "prosody")] + ["pcc"]
+    for level in ("word", "sentence"):
+        title = f"{level.capitalize()} scores against the panel's (`pcc` is for the total)"
+        yield Table.of(title, _where(results, level=level, reference="mean"), models, "metric", metrics, ["pcc"])
+
+
+def label_tables(results: pd.DataFrame, split: str, assessors: Sequence[str]) -> Iterator[Table]:
+    """`results` holds every split."""
+    references, judges = [*assessors, *CONSOLIDATED], [f"assessor-{name}" for name in assessors]
+    rates = _where(results, metric="error-rate")
+    rates = rates.assign(model=rates.level + "s, " + rates.split)
+    yield Table.of("Each reference's error rate (Table 3.3)", rates, sorted(set(rates.model)), "reference", references)
+    for metric, title in (("accuracy", "Agreement on phones (Table 3.1)"), ("kappa", "κ on phones")):
+        yield Table.of(
+            title, _where(results, split=split, level="phone", metric=metric), judges, "reference", references
+        )
+
+
+def factor_tables(results: pd.DataFrame, models: Sequence[str], assessors: Sequence[str]) -> Iterator[Table]:
+    for metric, title in (
+        ("kappa-over-no-factors", "Gain in segment κ over the same model with no factor"),
+        ("mcnemar-p", "McNemar's p for the first seed. Segments overlap, so it is far too eager; trust the intervals."),
+    ):
+        rows = _where(results, level="segment", metric=metric)
+        yield Table.of(title, rows, models, "reference", [*assessors, *CONSOLIDATED, "each"])
+
+
+def bias_tables(results: pd.DataFrame, models: Sequence[str], assessors: Sequence[str]) -> Iterator[Table]:
+    results = _where(results, level="segment")
+    title, alone = "κ of L_A alone (Table 5.4)", [f"{model}-independent" for model in models]
+    yield Table.of(title, _where(results, metric="kappa"), alone, "reference", [*assessors, *CONSOLIDATED])
+    title = "L_b's contribution, in percent; L_A gives the rest (Eq. 5.9)"
+    yield Table.of(title, _where(results, metric="bias-contribution"), models, "reference", [*assessors, "each"])
+    each = _where(results, reference="each")
+    title = "L_b against L_A: KL and mean information per output in bits, the CLUB bound in nats (Tables 6.7, 6.11)"
+    metrics = ["cosine", "abs-cosine", "kl", "club", "club-log-likelihood", "information", "parameters"]
+    yield Table.of(title, each, models, "metric", metrics)
+    metrics = ["assessor-club", "assessor-club-log-likelihood", "assessor-information"]
+    yield Table.of("L_b against the assessor's tag (Table 6.12)", each, models, "metric", metrics)
+
+
+def wrong_tag_table(results: pd.DataFrame, model: str, assessors: Sequence[str]) -> Table:
+    title, tagged = "Segment F1 with each assessor, given each tag (Table 5.2)", [f"{model}-as-{a}" for a in assessors]
+    return Table.of(title, _where(results, level="segment", metric="f1"), tagged, "reference", assessors)
+
+
+def _where(results: pd.DataFrame, **values: str) -> pd.DataFrame:
+    return results[(results[list(values)] == list(values.values())).all(axis=1)]

@@ -1,72 +1,123 @@
-"""Stage 7 for an ASIM variant: train on PLP windows, then predict every reference."""
+"""Stage 7 for an ASIM variant: train on windows, then predict every reference."""
 
 from dataclasses import replace
 from pathlib import Path
 
 import msgspec
 import numpy as np
+import torch
 from torch import Tensor
 
 from earmark.corpus.phones import PhoneSet
 from earmark.errors import DivergedError
 from earmark.features import store
-from earmark.features.spectral import PLP_SIZE
-from earmark.files import write_text
-from earmark.models.segments import Detector, Segments
-from earmark.models.variants import variant
+from earmark.features.frames import ENCODER_STRIDE
+from earmark.files import read_text, write_text
+from earmark.hardware import device
+from earmark.models.detector import MEASURES, Detector
+from earmark.models.factors import Class, classes_of, one_hot
+from earmark.models.segments import Segments
 from earmark.models.windows import Windows
-from earmark.settings import Settings
+from earmark.settings import AsimSettings, LabelSettings
 from earmark.stages.aligned import PHONES
 from earmark.stages.labelled import Labelled, read_labelled, reported_splits
-from earmark.stages.predictions import for_every_reference, write_history, write_predictions
+from earmark.stages.predictions import Predictions, write_history, write_logits, write_predictions
 from earmark.stages.record import SCRATCH
-from earmark.tensors import prefixed, write_tensors
+from earmark.tensors import prefixed, read_tensors, under, write_tensors
 
 FORMAT_VERSION = 1
+CONFIG, WEIGHTS = "config.json", "model.safetensors"
+_PROBED_WINDOWS = 3000  # of each split, whose logits are kept
 
 
-def train(name: str, settings: Settings, data: Path, gop: Path, out: Path) -> None:
-    own, phones = variant(name, settings), PhoneSet.read(data / PHONES).names[1:]
-    labelled = read_labelled(data, gop, settings.labels)
-    segments = {split: segments_of(part) for split, part in labelled.items()}
+class AsimConfig(msgspec.Struct, kw_only=True):
+    format: int = FORMAT_VERSION
+    settings: AsimSettings
+    phones: list[str]
+    references: list[list[str]]  # those that each network learnt
+    classes: list[Class] = []  # of the speaker factors
+
+    @classmethod
+    def read(cls, folder: Path) -> "AsimConfig":
+        return msgspec.json.decode(read_text(folder / CONFIG), type=cls)
+
+    def detector(self, segments: Segments, network: int) -> Detector:
+        sizes = segments.features.shape[1], len(self.phones), len(self.references[network]), len(self.classes)
+        return Detector(self.settings, *sizes, segments.stride)
+
+    def segments(self, part: Labelled) -> Segments:
+        stream = self.settings.features
+        stride = ENCODER_STRIDE if stream == "encoder" else 1
+        first_rows = np.cumsum([0, *(-(-frames // stride) for frames in part.frames[:-1])])
+        return Segments(
+            features=store.load_joined(part.cuts, stream),
+            rows=np.concatenate(
+                [first + np.arange(n) // stride for first, n in zip(first_rows, part.frames, strict=True)]
+            ),
+            stride=stride,
+            factors=one_hot(part.utterances, self.settings.factors, self.classes),
+            phones=part.phones - 1,
+            errors=part.phone_errors,
+            windows=part.windows,
+            centred=Windows.centred(part.alignments, part.frames),
+        )
+
+
+def train(name: str, settings: AsimSettings, labels: LabelSettings, data: Path, gop: Path, out: Path) -> None:
+    labelled = read_labelled(data, gop, labels)
     references, assessors = labelled["train"].references, labelled["train"].assessors
-    groups = _references_of_networks(own.bias, len(references), len(assessors))
+    # A model of bias learns the assessors, and nothing consolidated.
+    learnt = references if settings.bias in ("none", "heads") else assessors
+    config = AsimConfig(
+        settings=settings,
+        phones=PhoneSet.read(data / PHONES).names[1:],
+        references=[[reference] for reference in learnt] if settings.bias == "none" else [learnt],
+        classes=classes_of(labelled["train"].utterances, settings.factors),
+    )
+    segments = {split: config.segments(part) for split, part in labelled.items()}
 
     weights: dict[str, Tensor] = {}
-    histories = {}
-    outputs: dict[str, list[tuple[np.ndarray, np.ndarray]]] = {split: [] for split in reported_splits(settings.labels)}
-    for number, columns in enumerate(groups, 1):
-        parts = {split: replace(part, errors=part.errors[:, columns]) for split, part in segments.items()}
-        if not all(len(parts[split].rated_windows()) for split in ("train", "dev")):
+    histories, detectors = {}, []
+    for number, names in enumerate(config.references):
+        columns, key = list(map(references.index, names)), f"network{number + 1}"
+        learning, dev = (replace(part, errors=part.errors[:, columns]) for part in (segments["train"], segments["dev"]))
+        if not (len(learning.rated_windows()) and len(dev.rated_windows())):
             raise DivergedError(f"{name} has no rated phones to learn from in train or in dev. Add phone ratings.")
-        detector, key = Detector(own, PLP_SIZE, len(phones), len(columns)), f"network{number}"
-        histories[key] = detector.fit(name, parts["train"], parts["dev"], out / SCRATCH / f"{key}.safetensors")
-        weights |= prefixed(key, detector.network.state_dict())
-        for split in reported_splits(settings.labels):
-            outputs[split].append(detector.predict(parts[split]))
+        detectors.append(config.detector(learning, number))
+        histories[key] = detectors[-1].fit(name, learning, dev, out / SCRATCH / f"{key}.safetensors")
+        weights |= prefixed(key, detectors[-1].network.state_dict())
 
-    predictions = {}
-    for split in reported_splits(settings.labels):
-        segment, phone = (np.hstack(level) for level in zip(*outputs[split], strict=True))
-        phone_score = -phone[:, : len(assessors)].mean(axis=1)
-        if phone.shape[1] < len(references):
-            segment, phone = for_every_reference(segment), for_every_reference(phone)
-        predictions[split] = {"segment": segment, "phone": phone, "phone_quality": phone_score}
-    write_predictions(out, predictions)
-    write_history(out, histories)
-    write_tensors(out / "model.safetensors", weights)
-    learnt = [[references[column] for column in columns] for columns in groups]
-    config = {"format": FORMAT_VERSION, "settings": own, "phones": phones, "references": learnt}
-    write_text(out / "config.json", msgspec.json.format(msgspec.json.encode(config)).decode())
+    splits = reported_splits(labels)
+    write_predictions(out, {split: _predict(detectors, segments[split], len(assessors)) for split in splits})
+    if settings.has_bias_network:
+        write_logits(out, {split: _probe(detectors[0], segments[split]) for split in splits})
+    write_history(out, histories, MEASURES if settings.has_bias_network else ())
+    write_tensors(out / WEIGHTS, weights)
+    write_text(out / CONFIG, msgspec.json.format(msgspec.json.encode(config)).decode())
 
 
-def _references_of_networks(bias: str, references: int, assessors: int) -> list[list[int]]:
-    """A model of bias learns the assessors, and nothing consolidated."""
-    if bias == "none":
-        return [[column] for column in range(references)]
-    return [list(range(references if bias == "heads" else assessors))]
+def load(folder: Path, part: Labelled) -> tuple[Detector, Segments]:
+    """A trained variant's first network, and `part` as it reads it."""
+    config = AsimConfig.read(folder)
+    detector = config.detector(segments := config.segments(part), 0)
+    detector.network.load_state_dict(under("network1", read_tensors(folder / WEIGHTS)))
+    return detector.eval().to(device()), segments
 
 
-def segments_of(labelled: Labelled) -> Segments:
-    frames, centred = store.load_joined(labelled.cuts, "plp"), Windows.centred(labelled.alignments, labelled.frames)
-    return Segments(frames, labelled.phones - 1, labelled.phone_errors, labelled.windows, centred)
+def parameters(folder: Path) -> int:
+    return sum(weights.numel() for name, weights in read_tensors(folder / WEIGHTS).items() if name.count(".") > 1)
+
+
+def _predict(detectors: list[Detector], segments: Segments, assessors: int) -> Predictions:
+    segment, phone = map(np.hstack, zip(*(detector.predict(segments) for detector in detectors), strict=True))
+    predictions = {"segment": segment, "phone": phone}
+    if detectors[0].settings.has_bias_network:
+        predictions = {level: columns[:, :-1] for level, columns in predictions.items()}
+        predictions |= {"independent_segment": segment[:, -1:], "independent_phone": phone[:, -1:]}
+    return predictions | {"phone_quality": -phone[:, :assessors].mean(axis=1)}
+
+
+def _probe(detector: Detector, segments: Segments) -> dict[str, Tensor]:
+    """Every model is probed on the same windows, so their measures can be compared in pairs."""
+    chosen = np.sort(np.random.default_rng(0).permutation(len(segments.windows))[:_PROBED_WINDOWS])
+    return detector.probe(segments, segments.windows[chosen]) | {"windows": torch.from_numpy(chosen)}

@@ -4,8 +4,9 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+from lhotse import MonoCut
 
-from earmark.corpus.manifests import read_utterances
+from earmark.corpus.dawid_skene import DawidSkene
 from earmark.corpus.phones import PhoneSet
 from earmark.corpus.ratings import Scores, assessors_of
 from earmark.corpus.references import CONSOLIDATED, reference_errors
@@ -18,19 +19,23 @@ from earmark.stages.aligned import PHONES, alignment_of, utterance_of
 
 class Labelled:
     def __init__(
-        self, cuts: Path, split: Split, phones: PhoneSet, assessors: list[str], settings: LabelSettings
+        self, cuts: list[MonoCut], phones: PhoneSet, settings: LabelSettings, train: "Labelled | None" = None
     ) -> None:
-        self.cuts = store.read_cuts(cuts, split)
+        """The assessors and the Dawid-Skene model are those of `train`, or without it the split's own."""
+        self.cuts = cuts
         self.utterances = [utterance_of(cut) for cut in self.cuts]
         self.alignments = [alignment_of(cut) for cut in self.cuts]
         self.frames = [cut.num_frames for cut in self.cuts]
         self.windows = Windows.sliding(self.alignments, self.frames)
         self.phones = np.concatenate([phones.numbers(alignment.symbols) for alignment in self.alignments])
-        self.assessors = assessors
-        self.references = [*assessors, *CONSOLIDATED]
+        self.assessors: list[str] = train.assessors if train else assessors_of(self.utterances)
+        self.references = [*self.assessors, *CONSOLIDATED]
         self._phone_counts = [len(alignment.symbols) for alignment in self.alignments]
         sized = zip(self.utterances, self._phone_counts, strict=True)
-        self.phone_errors = np.concatenate([reference_errors(u, assessors, count, settings) for u, count in sized])
+        errors = np.concatenate([reference_errors(u, self.assessors, count, settings) for u, count in sized])
+        marks = errors[:, : len(self.assessors)]
+        self.dawid_skene: DawidSkene = train.dawid_skene if train else DawidSkene.fit(marks)
+        self.phone_errors = np.column_stack([errors, self.dawid_skene.errors(marks)])
 
     @cached_property
     def segment_errors(self) -> np.ndarray:
@@ -43,9 +48,13 @@ class Labelled:
     def panel(self) -> Scores:
         return Scores.joined(list(map(Scores.of_panel, self.utterances, self._phone_counts)))
 
+    @cached_property
+    def _speaker_numbers(self) -> np.ndarray:
+        return np.unique([utterance.speaker for utterance in self.utterances], return_inverse=True)[1]
+
     def speakers(self, level: str) -> np.ndarray:
         """The speaker's number for each item of a level."""
-        numbers = np.unique([utterance.speaker for utterance in self.utterances], return_inverse=True)[1]
+        numbers = self._speaker_numbers
         if level == "segment":
             return numbers[self.windows.utterance]
         counts = {"phone": self._phone_counts, "word": [len(utterance.words) for utterance in self.utterances]}
@@ -53,10 +62,11 @@ class Labelled:
 
 
 def read_labelled(data: Path, gop: Path, settings: LabelSettings) -> dict[Split, Labelled]:
-    """Every split, on the best alignment there is, with the assessors who rated any training utterance."""
-    phones = PhoneSet.read(data / PHONES)
-    assessors = assessors_of(utterance for utterance in read_utterances(data) if utterance.split == "train")
-    return {split: Labelled(gop / "encoder", split, phones, assessors, settings) for split in SPLITS}
+    """Every split, on the best alignment there is."""
+    phones, parts = PhoneSet.read(data / PHONES), dict[Split, Labelled]()
+    for split in SPLITS:
+        parts[split] = Labelled(store.read_cuts(gop / "encoder", split), phones, settings, parts.get("train"))
+    return parts
 
 
 def reported_splits(settings: LabelSettings) -> list[Split]:

@@ -1,6 +1,7 @@
 """What every model hands to stage 8: arrays named SPLIT.KIND, in the order of `Labelled`.
 
-segment, phone               (items, references) error probabilities
+segment, phone               (items, references) error probabilities, for the assessors and any further references
+independent_segment, _phone  (items, 1) the same from L_A alone, if the model has one
 phone_score                  (phones,) from 0 to 2; or phone_quality, on any scale that rises with it
 word_score, sentence_score   (items, aspects), if the model has them
 """
@@ -12,18 +13,20 @@ import numpy as np
 import pandas as pd
 import torch
 from scipy.special import logit
+from torch import Tensor
 
-from earmark.corpus.references import CONSOLIDATED
 from earmark.corpus.tables import write_table
 from earmark.corpus.utterance import BEST_PHONE_SCORE, SENTENCE_ASPECTS, WORD_ASPECTS, Split
 from earmark.features.frames import FRAME_SECONDS
 from earmark.scoring.results import Assessment
 from earmark.stages.labelled import Labelled
-from earmark.tensors import read_tensors, under, write_tensors
+from earmark.tensors import prefixed, read_tensors, under, write_tensors
+from earmark.training import History
 
 Predictions = dict[str, np.ndarray]  # by kind
 
-_FILE = "predictions.safetensors"
+HISTORY = "history.tsv"
+_FILE, _LOGITS = "predictions.safetensors", "logits.safetensors"
 
 
 def write_predictions(folder: Path, by_split: Mapping[Split, Predictions]) -> None:
@@ -35,9 +38,14 @@ def read_predictions(folder: Path, split: Split) -> Predictions:
     return {kind: tensor.numpy() for kind, tensor in under(split, read_tensors(folder / _FILE)).items()}
 
 
-def for_every_reference(by_assessor: np.ndarray) -> np.ndarray:
-    """A model of the assessors answers for each consolidated reference with its mean over them."""
-    return np.hstack([by_assessor, by_assessor.mean(axis=1, keepdims=True).repeat(len(CONSOLIDATED), axis=1)])
+def write_logits(folder: Path, by_split: Mapping[Split, Mapping[str, Tensor]]) -> None:
+    """What `Detector.probe` gives, and the numbers of its `windows`."""
+    arrays = {name: array for split, kinds in by_split.items() for name, array in prefixed(split, kinds).items()}
+    write_tensors(folder / _LOGITS, arrays)
+
+
+def read_logits(folder: Path, split: Split) -> dict[str, Tensor]:
+    return under(split, read_tensors(folder / _LOGITS))
 
 
 def from_assessments(results: Sequence[Assessment], part: Labelled) -> Predictions:
@@ -47,8 +55,8 @@ def from_assessments(results: Sequence[Assessment], part: Labelled) -> Predictio
     sentence = [[getattr(result.scores, aspect) for aspect in SENTENCE_ASPECTS] for result in results]
     credit = _assessor_scores(results, part) / BEST_PHONE_SCORE
     return {
-        "segment": for_every_reference(-np.expm1(part.windows.total(np.log(np.nan_to_num(credit).clip(min=1e-4))))),
-        "phone": for_every_reference(1 - credit),
+        "segment": -np.expm1(part.windows.total(np.log(np.nan_to_num(credit).clip(min=1e-4)))),
+        "phone": 1 - credit,
         "phone_score": np.array([phone.score for word in words for phone in word.phones], float),
         "word_score": np.array(word, float),
         "sentence_score": np.array(sentence, float),
@@ -80,6 +88,6 @@ def _assessor_scores(results: Sequence[Assessment], part: Labelled) -> np.ndarra
     return np.array([[phone.assessors.get(name) for name in part.assessors] for phone in phones], float)
 
 
-def write_history(folder: Path, histories: Mapping[str, list[tuple[float, float]]]) -> None:
+def write_history(folder: Path, histories: Mapping[str, History], measures: Sequence[str] = ()) -> None:
     rows = [(name, epoch, *losses) for name, history in histories.items() for epoch, losses in enumerate(history, 1)]
-    write_table(folder / "history.tsv", pd.DataFrame(rows, columns=["network", "epoch", "train_loss", "dev_loss"]))
+    write_table(folder / HISTORY, pd.DataFrame(rows, columns=["network", "epoch", "train_loss", "dev_loss", *measures]))

@@ -1,23 +1,32 @@
-"""Stage 8: results.tsv, and the summary that a run ends with."""
+"""Stage 8: results.tsv, the verdicts on the thesis's claims, and the summary that a run ends with."""
 
+from collections.abc import Sequence
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 
+from earmark.console import progress
 from earmark.corpus.ratings import assessors_of
 from earmark.corpus.rejections import REJECTED, read_rejections
 from earmark.corpus.tables import write_table
 from earmark.corpus.utterance import Split
+from earmark.evaluation.claims import judge_claims
+from earmark.evaluation.results import Results
 from earmark.features import store
 from earmark.files import read_text, write_text
+from earmark.models.variants import Run, runs
 from earmark.report.summary import summary
+from earmark.settings import changed
+from earmark.stages import asim
 from earmark.stages.aligned import phone_scores_of
 from earmark.stages.job import Job
 from earmark.stages.labelled import Labelled, read_labelled, reported_splits
-from earmark.stages.predictions import read_predictions
-from earmark.stages.scoreboard import Scoreboard
+from earmark.stages.predictions import read_logits, read_predictions
+from earmark.stages.scoreboard import BySplit, Scoreboard
 from earmark.stages.train import FAILED
 
+RESULTS, CLAIMS, NOTES = "results.tsv", "claims.tsv", "notes.txt"
 _GOP_MODELS = {"gop": "fbank", "gop-encoder": "encoder"}
 _SYNTHETIC = "The speech is synthetic and the assessors are simulated, so these figures say nothing of real learners."
 
@@ -26,23 +35,24 @@ def score(job: Job, data: Path, gop: Path, models: Path, out: Path) -> None:
     labelled = read_labelled(data, gop, job.settings.labels)
     board = Scoreboard(labelled, reported_splits(job.settings.labels))
     split, shown = board.splits[-1], labelled[board.splits[-1]]
-    synthetic = any(utterance.synthetic for utterance in shown.utterances)
-    notes = [_SYNTHETIC] if synthetic else []
+    failed = [run for run in runs(job.settings) if (models / run.folder / FAILED).exists()]
+    finished = [run for run in runs(job.settings) if run not in failed]
 
-    board.add_dummies()
+    results = board.dummies()
     for name, folder in _GOP_MODELS.items():
-        board.add_gop(name, {split: _gop_scores(gop / folder, split, part) for split, part in labelled.items()})
-    for name in sorted(job.settings.train.models):
-        if (models / name / FAILED).exists():
-            notes.append(f"Failed: {read_text(models / name / FAILED)}")
-        else:
-            board.add_model(name, {split: read_predictions(models / name, split) for split in board.splits})
-    board.add_assessors()
-    board.results.add_means("reference", shown.assessors, "each")
-    board.results.add_gains(list(job.settings.train.models), "gop", "kappa")
+        results |= board.gop(name, {split: _gop_scores(gop / folder, split, part) for split, part in labelled.items()})
+    for name, seeds in groupby(progress(sorted(finished, key=lambda run: run.model), "scoring"), lambda run: run.model):
+        results |= Results.over_seeds(name, {run.seed: _measure(board, run, models) for run in seeds})
+    for run, plain in _without_factors(finished):
+        results |= board.mcnemar(run.model, *(_predictions(board, models / one.folder) for one in (run, plain)))
+        results.add_gains([run.model], plain.model, "kappa", "no-factors")
+    results |= board.labels()
+    results.add_gains([run.model for run in finished], "gop", "kappa")
+    results.add_means("reference", shown.assessors, "each")
 
-    frame = board.results.frame().assign(speech="synthetic" if synthetic else "real")
-    write_table(out / "results.tsv", frame)
+    synthetic = any(utterance.synthetic for utterance in shown.utterances)
+    frame, claims = results.frame().assign(speech="synthetic" if synthetic else "real"), judge_claims(results, split)
+    notes = [_SYNTHETIC] * synthetic + [f"Failed: {read_text(models / run.folder / FAILED)}" for run in failed]
     if unscored := sorted(set(assessors_of(shown.utterances)) - set(frame.query("model == 'gop'").reference)):
         notes.append(f"No κ with {', '.join(unscored)}: that needs their phone ratings in both train and dev.")
     notes += [
@@ -50,7 +60,37 @@ def score(job: Job, data: Path, gop: Path, models: Path, out: Path) -> None:
         f"segments. {len(shown.windows.uncovered(len(shown.phones))):,} phones fit in no segment.",
         f"{len(read_rejections(data))} utterances were rejected before training ({data.name}/{REJECTED}).",
     ]
-    write_text(out / "summary.md", summary(frame[frame.split == split], shown.assessors, notes))
+    write_table(out / RESULTS, frame)
+    write_table(out / CLAIMS, claims)
+    write_text(out / NOTES, "\n".join(notes))
+    names = sorted({run.model for run in finished})
+    write_text(out / "summary.md", summary(frame[frame.split == split], names, shown.assessors, notes))
+
+
+def _measure(board: Scoreboard, run: Run, models: Path) -> Results:
+    folder = models / run.folder
+    predictions = _predictions(board, folder)
+    results = board.model(run.model, predictions)
+    if run.asim:
+        results.add(run.model, "each", board.splits[-1], "segment", {"parameters": np.full(2, asim.parameters(folder))})
+    if run.asim and (run.asim.has_bias_network or run.asim.tags_the_input):
+        results |= board.wrong_tags(run.model, predictions)
+    if run.asim and run.asim.has_bias_network:
+        results |= board.logits(run.model, {split: read_logits(folder, split) for split in board.splits})
+    return results
+
+
+def _predictions(board: Scoreboard, folder: Path) -> BySplit:
+    return {split: read_predictions(folder, split) for split in board.splits}
+
+
+def _without_factors(finished: Sequence[Run]) -> list[tuple[Run, Run]]:
+    """Each model with speaker factors, beside the one that differs only in having none. Both are the first seed."""
+    first = {run.asim: run for run in finished if run.asim and run.folder == run.model}
+    plain = (
+        (run, changed(own, {"factors": (), "factors_into": "frames"})) for own, run in first.items() if own.factors
+    )
+    return [(run, first[settings]) for run, settings in plain if settings in first]
 
 
 def _gop_scores(folder: Path, split: Split, labelled: Labelled) -> np.ndarray:
