@@ -9,10 +9,11 @@
 expect_arguments 3 "$@"
 reader=$1 corpus=$2 out=$3
 
-[[ -d $corpus ]] || die "$corpus is missing. Run stage 0 first (--stage 0), or give --corpus."
+[[ -d $corpus ]] || die "$corpus is missing. Give the corpus with --corpus; or if this recipe can fetch it, run stage 0."
 fetched=()
 [[ ! -f $corpus/step.json ]] || fetched=(--input "$corpus" 0)
 
-begin_step "$out" --settings manifests --source "$reader" --source "$corpus" ${fetched[@]+"${fetched[@]}"}
+begin_step "$out" --settings manifests --settings corpus --source "$reader" --source "$corpus" \
+  ${fetched[@]+"${fetched[@]}"}
 run_once manifests.prepare "$reader" "$corpus" "$out"
 finish_step

@@ -13,5 +13,4 @@ if needs_work "$out" --settings labels --settings train --input "$data" 2 --inpu
   run_once score.score "$data" "$gop" "$models" "$out"
   finish_step
 fi
-cp "$out/results.tsv" "$out/../.results.tsv" && mv "$out/../.results.tsv" "$out/../results.tsv"
-cat "$out/summary.md"
+publish_results

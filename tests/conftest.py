@@ -1,3 +1,6 @@
+import os
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -32,11 +35,44 @@ def say():
 
     voice = Voice("en_US-ljspeech-medium")
 
-    def speak(text):
+    def speak(text, **manner):
         words = [
             word.split("-") if word.isupper() and word != "I" else Lexicon.english().variants(word)[0]
             for word in text.split()
         ]
-        return voice.say(words)
+        return voice.say(words, **manner)
 
     return speak
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """Starts headless Chromium with the given flags, and gives a page. Its `requested` lists every address."""
+    from playwright.sync_api import sync_playwright
+
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not on PATH")
+
+    def page(*flags, **context):
+        opened = driver.chromium.launch(executable_path=chromium, args=flags).new_page(**context)
+        opened.requested, opened.errors = [], []
+        opened.on("request", lambda request: opened.requested.append(request.url))
+        opened.on("pageerror", lambda error: opened.errors.append(error))
+        return opened
+
+    with sync_playwright() as driver:
+        yield page
+
+
+@pytest.fixture(scope="session")
+def slurm(tmp_path_factory):
+    """The environment of a one-node Slurm on loopback."""
+    if not shutil.which("sbatch"):
+        pytest.skip("slurm-wlm is not installed")
+    folder, port = tmp_path_factory.mktemp("slurm"), str(10_000 + 2 * (os.getpid() % 10_000))
+    with subprocess.Popen([ROOT / "utils/start_slurm.sh", "--port", port, folder], stdout=subprocess.PIPE) as cluster:
+        try:
+            assert cluster.stdout.readline() == b"ready\n"
+            yield os.environ | {"SLURM_CONF": str(folder / "slurm.conf")}
+        finally:
+            cluster.terminate()

@@ -36,9 +36,9 @@ work_dir=$(cd -- "$work_dir" >/dev/null && pwd)
 # shellcheck disable=SC2034
 data=$work_dir/data exp=$work_dir/exp
 exec 9>"$data/.lock" # held until the last process of this run ends, however it ends
-if ! python -c 'import fcntl; fcntl.flock(9, fcntl.LOCK_EX | fcntl.LOCK_NB)' 2>/dev/null; then
+if ! python3 -c 'import fcntl; fcntl.flock(9, fcntl.LOCK_EX | fcntl.LOCK_NB)' 2>/dev/null; then
   log "Another run is working in $work_dir. Waiting for it to end."
-  python -c 'import fcntl; fcntl.flock(9, fcntl.LOCK_EX)'
+  python3 -c 'import fcntl; fcntl.flock(9, fcntl.LOCK_EX)'
 fi
 
 # A work folder remembers its corpus, so that a rerun without --corpus does not fetch another.

@@ -6,8 +6,6 @@
 # JOB becomes the job's number where it is a whole argument or stands between dots, as in log/align.JOB.log.
 # No argument passes through a shell. Each log holds its command, its times and its exit status.
 set -euo pipefail
-# shellcheck source=utils/options.sh
-. "$(dirname "$0")/options.sh"
 
 max_jobs_run= # how many jobs run at once; by default, all
 num_threads=  # threads for each job; by default, its share of the cores
@@ -15,13 +13,8 @@ num_threads=  # threads for each job; by default, its share of the cores
 mem=          # accepted for other launchers' sake, and unused
 # shellcheck disable=SC2034
 gpu=          # likewise
-
-options=()
-while (($#)) && [[ $1 != JOB=* ]]; do options+=("$1"); shift; done
-parse_options "$0" ${options[@]+"${options[@]}"}
-[[ $# -ge 3 && $1 =~ ^JOB=([1-9][0-9]*):([1-9][0-9]*)$ ]] || die "expected JOB=1:N LOG_FILE COMMAND. See --help."
-first=${BASH_REMATCH[1]} last=${BASH_REMATCH[2]}
-shift
+# shellcheck source=utils/launcher.sh
+. "$(dirname "$0")/launcher.sh"
 lanes=${max_jobs_run:-$((last - first + 1))}
 require_number --max-jobs-run "$lanes" 1
 # The share does not grow when fewer jobs are left, or a resumed run would round differently from an unbroken one.
@@ -35,11 +28,9 @@ trap 'cat "$state"/*/pid 2>/dev/null | xargs kill 2>/dev/null; exit 130' INT TER
 
 # run_job NUMBER LANE LOG_FILE COMMAND...
 run_job() {
-  local job=$1 lane=$2 words=() word log_file status=0 started=$SECONDS
+  local job=$1 lane=$2 log_file status=0 started=$SECONDS
   shift 2
-  for word in "$@"; do
-    [[ $word == JOB ]] && words+=("$job") || words+=("${word//.JOB./.$job.}")
-  done
+  for_job "$job" "$@"
   log_file=${words[0]}
   mkdir -p "$(dirname "$log_file")"
   printf '#%s\n# Started %s\n' "$(printf ' %q' "${words[@]:1}")" "$(date)" >"$log_file"

@@ -34,6 +34,13 @@ begin_step() { needs_work "$@" || exit 0; }
 
 finish_step() { earmark step finish "$step_dir"; }
 
+# publish_results: copies the step's results.tsv to the folder above it, and prints its summary.
+publish_results() {
+  cp "$step_dir/results.tsv" "$step_dir/../.results.tsv"
+  mv "$step_dir/../.results.tsv" "$step_dir/../results.tsv"
+  cat "$step_dir/summary.md"
+}
+
 # run_once FUNCTION PATH...: here, with its messages both shown and logged.
 run_once() {
   mkdir -p "$step_dir/log"

@@ -6,13 +6,16 @@ from typing import TYPE_CHECKING, Any
 from earmark.errors import InputError
 
 if TYPE_CHECKING:
+    from earmark.comparison.comparer import Comparer, compare
+    from earmark.comparison.results import Comparison
     from earmark.scoring.request import Request
     from earmark.scoring.results import Assessment
     from earmark.scoring.scorer import Scorer
 
-__all__ = ["Assessment", "InputError", "Request", "Scorer"]
+__all__ = ["Assessment", "Comparer", "Comparison", "InputError", "Request", "Scorer", "compare"]
 
 _HOMES = {"Assessment": "scoring.results", "Request": "scoring.request", "Scorer": "scoring.scorer"}
+_HOMES |= {"Comparer": "comparison.comparer", "compare": "comparison.comparer", "Comparison": "comparison.results"}
 
 
 def __getattr__(name: str) -> Any:

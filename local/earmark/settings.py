@@ -17,6 +17,8 @@ Positive = Annotated[float, Meta(gt=0)]
 Weight = Annotated[float, Meta(ge=0)]
 Share = Annotated[float, Meta(ge=0, lt=1)]
 
+ENGLISH_RECOGNISER = "facebook/wav2vec2-base-960h"
+
 
 class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     pass
@@ -28,6 +30,7 @@ class ManifestSettings(Section, frozen=True):
 
 class ValidationSettings(Section, frozen=True):
     dev_share: Share = 0.16  # of the training speakers
+    test_share: Share = 0.2  # of the speakers, where the corpus has no test set
     max_rejected_share: Share = 0.02
     lexicon: str = ""  # relative to the config file; its words override the English lexicon's
     seed: Natural = 0
@@ -165,10 +168,36 @@ class TrainSettings(Section, frozen=True):
     models: tuple[str, ...] = ("scorer", "dasim", "asim3n", "base-m", "asim-e3", "asim-e2", "asim-e1")
 
 
+class VoteSettings(Section, frozen=True):
+    """The crowd-votes study. "auto" is the paper's way where the corpus allows it."""
+
+    recogniser: str = ENGLISH_RECOGNISER  # a character CTC model on the Hugging Face hub, or a folder
+    expert: Literal["auto", "recorded", "synthesised"] = "auto"
+    clips: Literal["auto", "validated", "with-invalidated"] = "auto"
+    sentences: Count = 1000  # sampled, for recorded experts
+    least_speakers: Annotated[int, Meta(ge=2)] = 10  # of each such sentence
+    most_readings: Count = 100  # sampled of each; a few sentences have thousands, and pairs grow as the square
+    pairs: Count = 20_000  # at most; half have a down-voted learner
+    least_pairs: Annotated[int, Meta(ge=8)] = 100
+    seed: Natural = 0
+
+
+class StartSettings(Schedule, frozen=True):
+    """Starting from a trained model. The schedule is that of refitting its last layers to the corpus's ratings."""
+
+    model: str = ""  # "default", a scorer's folder, or "auto": the default model, if the corpus is small or unrated
+    small_hours: Weight = 2.0  # of rated training speech
+    epochs: Count = 12
+    patience: Natural = 3
+    batch_size: Count = 24
+    weight_decay: Weight = 0.0
+
+
 class Settings(Section, frozen=True):
     corpus: dict[str, Any] = {}  # the recipe's own
     manifests: ManifestSettings = ManifestSettings()
     validation: ValidationSettings = ValidationSettings()
+    start: StartSettings = StartSettings()
     encoder: EncoderSettings = EncoderSettings()
     align: AlignSettings = AlignSettings()
     posteriors: PosteriorSettings = PosteriorSettings()
@@ -177,6 +206,7 @@ class Settings(Section, frozen=True):
     asim: AsimSettings = AsimSettings()
     scorer: ScorerSettings = ScorerSettings()
     leniency: Leniency = Leniency()
+    votes: VoteSettings = VoteSettings()
     variants: dict[str, dict[str, Any]] = {}  # name -> changes to `asim`; see models/variants.py
 
 
@@ -191,9 +221,10 @@ def read_settings(path: Path | None) -> Settings:
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path}: not valid TOML ({error}). Write [section] and then name = value.") from error
     settings = changed(Settings(), table, f"{path}: ")
-    if settings.validation.lexicon:
-        lexicon = {"lexicon": str((path.parent / settings.validation.lexicon).resolve())}
-        settings = changed(settings, {"validation": lexicon})
+    if lexicon := settings.validation.lexicon:
+        settings = changed(settings, {"validation": {"lexicon": str((path.parent / lexicon).resolve())}})
+    if (model := settings.start.model) not in ("", "auto", "default"):
+        settings = changed(settings, {"start": {"model": str((path.parent / model).resolve())}})
     return settings
 
 

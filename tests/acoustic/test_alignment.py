@@ -7,7 +7,8 @@ import pytest
 
 from earmark.acoustic.alignment import Aligner, Alignment
 from earmark.acoustic.flat_start import flat_start
-from earmark.acoustic.gop import Thresholds, gop, phone_means, phone_posteriors
+from earmark.acoustic.gop import Thresholds, gop, phone_means
+from earmark.acoustic.network import Hearing
 from earmark.acoustic.reading import Insertion, follow
 from earmark.acoustic.rivals import ABSENT, rival_ratios
 from earmark.corpus.phones import PhoneSet
@@ -93,7 +94,7 @@ def test_gop_by_hand():
     by_phone = np.array([[0.1, 0.8, 0.1], [0.1, 0.5, 0.4], [0.2, 0.6, 0.2], [0.1, 0.3, 0.6]])
     log_posteriors = np.log(by_phone.repeat(3, axis=1) / 3)
     alignment = Alignment([["a", "b"]], np.array([0, 2]), np.array([2, 4]))
-    means = phone_means(np.log(phone_posteriors(log_posteriors)), alignment)
+    means = phone_means(np.log(Hearing(log_posteriors, 0).phone_posteriors), alignment)
     assert gop(means, np.array([1, 2])) == pytest.approx([0, np.log(0.2 * 0.6 / (0.6 * 0.3)) / 2], abs=1e-6)
 
 

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from earmark.corpus.audio import MAX_MINUTES, read_audio
+from earmark.corpus.audio import MAX_SECONDS, read_audio
 from earmark.errors import InputError
 
 
@@ -54,7 +54,7 @@ def test_every_format_gives_the_same_tone(name, rate, channels, tmp_path):
         (lambda path: soundfile.write(path, np.zeros(0), 16000), "no samples"),
         (lambda path: soundfile.write(path, np.full(99, np.nan), 16000, "FLOAT"), "NaN"),
         (lambda path: soundfile.write(path, np.zeros(99), 100), "sample rate is 100 Hz"),
-        (lambda path: soundfile.write(path, np.zeros(4000 * 60 * MAX_MINUTES + 1, "int16"), 4000), "over the limit"),
+        (lambda path: soundfile.write(path, np.zeros(4000 * MAX_SECONDS + 1, "int16"), 4000), "over the limit"),
     ],
 )
 def test_a_bad_file_is_named_with_its_cause(make, cause, tmp_path):

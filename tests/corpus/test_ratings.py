@@ -3,7 +3,7 @@ from collections import Counter
 import kaldiio
 import numpy as np
 
-from earmark.corpus.kaldi import key_of, write_archive
+from earmark.corpus.kaldi import archive, key_of
 from earmark.corpus.ratings import Scores
 from earmark.corpus.references import phone_errors, reference_errors
 from earmark.corpus.split import balanced_sample
@@ -54,7 +54,9 @@ def test_dev_speakers_are_balanced_for_sex_and_age():
 
 def test_kaldi_reads_back_an_archive_whatever_the_ids(tmp_path):
     arrays = {"plain": np.eye(2), "with space/and $(slash)": np.arange(3.0), "录音": np.ones((1, 4))}
-    write_archive(tmp_path / "a.ark", arrays.items())
+    with archive(tmp_path / "a.ark") as add:
+        for name, array in arrays.items():
+            add(name, array)
     read = kaldiio.load_scp(str(tmp_path / "a.scp"))
     assert len(read) == 3
     for name, array in arrays.items():

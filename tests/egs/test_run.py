@@ -1,90 +1,53 @@
-"""A miniature run of every stage, through run.sh, in folders with awkward names."""
+"""A miniature of the demo: what it writes, and what it survives."""
 
 import json
 import os
+import resource
 import shutil
-import signal
+import socket
 import subprocess
-import time
 
 import kaldiio
 import lhotse
 import numpy as np
 import pandas as pd
 import pytest
+import soundfile
 from praatio.textgrid import openTextgrid
 
 from earmark import Scorer
 from earmark.corpus.manifests import read_utterances
 from earmark.stages.predictions import read_predictions
 
-MINIATURE = """
-[corpus]
-speakers = 6
-utterances_per_speaker = 8
-[encoder]
-name = "openai/whisper-tiny"
-layers = [3]
-components = 48
-[align]
-rounds = 8
-[posteriors.fbank]
-hidden = [32, 26]
-epochs_per_round = [1, 1]
-[posteriors.encoder]
-hidden = [96]
-folds = 2
-epochs_per_round = [2, 8]
-batch_size = 32
+CORPUS = "[corpus]\nspeakers = 6\nutterances_per_speaker = 8\n"
+MINIATURE = f"""{CORPUS}
 [train]
 models = ["scorer", "dasim", "asim-e2", "aged"]
 [variants]
-aged = { base = "asim-e2", factors = ["age"], seeds = 2, epochs = 6 }
-[asim]
-lstm_size = 8
-ffn_size = 16
-epochs = 6
-[scorer]
-members = 2
-drills = 2
-width = 16
+aged = {{ base = "asim-e2", factors = ["age"], seeds = 2 }}
 """
-FEWER_MODELS = MINIATURE.replace('"scorer", "dasim", "asim-e2", "aged"]\n[variants]', '"dasim", "wild"]\n[variants]\nwild.learning_rate = 1e30')
-
-
-class Recipe:
-    def __init__(self, root, folder):
-        self.script, self.folder, self.work = root / "egs/demo/run.sh", folder, folder / "my 'work' $(touch ran)"
-
-    def command(self, *options, config=MINIATURE):
-        (self.folder / "mini ature.conf").write_text(config)
-        return [self.script, "--work-dir", self.work, "--config", "mini ature.conf", "--nj", "2", *options]
-
-    def run(self, *options, config=MINIATURE, succeeds=True):
-        done = subprocess.run(self.command(*options, config=config), capture_output=True, text=True, cwd=self.folder)
-        assert (done.returncode == 0) == succeeds, done.stderr
-        assert "Traceback" not in done.stderr
-        return done
-
-    def kill_when(self, pattern, *options):
-        with subprocess.Popen(self.command(*options), cwd=self.folder, start_new_session=True) as process:
-            while not any(self.work.glob(pattern)):
-                assert process.poll() is None
-                time.sleep(0.005)
-            os.killpg(process.pid, signal.SIGKILL)
-
-    def finish_times(self):
-        return {path.parent.name: path.stat().st_mtime_ns for path in self.work.rglob("step.json")}
-
-    def results(self):
-        return pd.read_csv(self.work / "exp/results.tsv", sep="\t")
 
 
 @pytest.fixture(scope="module")
-def finished(root, tmp_path_factory):
-    recipe = Recipe(root, tmp_path_factory.mktemp("unbroken"))
+def finished(recipe_in):
+    recipe = recipe_in("egs/demo", MINIATURE)
     recipe.printed = recipe.run().stdout
     return recipe
+
+
+@pytest.fixture
+def copy(finished, recipe_in):
+    recipe = recipe_in("egs/demo", MINIATURE)
+    shutil.copytree(finished.work, recipe.work)
+    return recipe
+
+
+@pytest.fixture
+def offline():
+    """An environment in which the hub's address is a loopback port that refuses."""
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        yield os.environ | {"HF_ENDPOINT": f"http://127.0.0.1:{closed.getsockname()[1]}"}
 
 
 def test_every_model_is_scored_against_every_reference(finished):
@@ -93,7 +56,7 @@ def test_every_model_is_scored_against_every_reference(finished):
     wanted = pd.MultiIndex.from_product(
         [
             ["most-frequent", "stratified", "gop", "gop-encoder", "asim-e2", "dasim", "scorer"],
-            ["a1", "a2", "a3", "all", "MAX", "AND0", "AND1"],
+            ["a1", "a2", "a3", "all", "MAX", "AND0", "AND1", "dawid-skene"],
             ["dev", "test"],
             ["segment", "phone"],
             ["precision", "recall", "f1", "kappa", "auc"],
@@ -109,7 +72,6 @@ def test_every_model_is_scored_against_every_reference(finished):
     assert "synthetic" in finished.printed
     assert set(results.speech) == {"synthetic"}
     assert {path.name for path in finished.work.iterdir()} == {"data", "exp"}
-    assert not (finished.folder / "ran").exists()
 
 
 def test_other_tools_read_what_the_stages_write(finished):
@@ -155,27 +117,100 @@ def test_a_rerun_redoes_nothing_and_prints_the_table(finished):
     assert finished.finish_times() == before
 
 
-def test_a_killed_run_resumes_to_the_same_results(root, finished, tmp_path):
-    recipe = Recipe(root, tmp_path)
-    recipe.run("--corpus", finished.work / "data/corpus", "--stop-stage", "2")
-    assert not (recipe.work / "data/features").exists()
+def test_seeds_factors_tags_and_logits_are_analysed(finished):
+    rows = finished.results().query("split == 'test' and level == 'segment'")
+    value = rows.set_index(["model", "reference", "metric"]).value
+    assert value["aged", "a1", "auc"] == pytest.approx(
+        np.mean([value[f"aged-seed{k}", "a1", "auc"] for k in "12"]), abs=2e-4
+    )
+    gain = value["aged", "each", "kappa"] - value["asim-e2", "each", "kappa"]
+    assert value["aged", "each", "kappa-over-no-factors"] == pytest.approx(gain, abs=2e-4)
+    assert 0 <= value["aged", "MAX", "mcnemar-p"] <= 1
+    assert value["dasim-as-a2", "a2", "f1"] == value["dasim", "a2", "f1"]
+    wrong = np.mean([value[f"dasim-as-{tag}", "a2", "kappa"] for tag in ("a1", "a3")])
+    assert value["dasim-wrong-tag", "a2", "kappa"] == pytest.approx(wrong, abs=2e-4)
+    assert (
+        value["labels", "AND0", "error-rate"]
+        < value["labels", "MAX", "error-rate"]
+        < value["labels", "AND1", "error-rate"]
+    )
+    assert 0 < value["dasim", "a1", "bias-contribution"] < 100
+    assert ("dasim-independent", "MAX", "kappa") in value
+
+
+def test_the_report_draws_offline(finished, browser):
+    page = browser(offline=True)
+    page.goto((finished.work / "exp/report/index.html").as_uri())
+    assert {"The thesis's claims", "Speaker factors", "Attention", "GOP"} <= set(page.locator("h2").all_inner_texts())
+    widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
+    assert len(widths) > 10
+    assert all(widths)
+    assert all(url.startswith(("file:", "data:")) for url in page.requested)
+
+
+def test_a_run_that_meets_every_fault_ends_with_the_same_results(finished, recipe_in, offline):
+    recipe = recipe_in("egs/demo", MINIATURE)
+    for midway in ("corpus/wav/s02*", "raw/supervisions.jsonl.gz", "valid/rejected.tsv"):
+        recipe.kill_when(f"data/{midway}")
+    recipe.run("--stop-stage", "2")
     assert "Run stage 3 first" in recipe.run("--stage", "4", succeeds=False).stderr
+    cold = recipe.run(succeeds=False, env=offline | {"HF_HUB_CACHE": str(recipe.folder / "empty")})
+    assert "openai/whisper-tiny: this model is not a folder, is not cached" in cold.stderr
+    no_room = recipe.run(succeeds=False, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000)))
+    assert "projection.safetensors: File too large" in no_room.stderr
     recipe.kill_when("data/features/arrays/*/0000005-encoder.npy")
     assert "unfinished" in recipe.run("--stage", "4", succeeds=False).stderr
+    recipe.kill_when("exp/align/textgrids/s*")
     recipe.kill_when("exp/posteriors/scratch/encoder-1-round2.safetensors")
-    recipe.kill_when("exp/models/dasim/scratch/network1.safetensors")
-    recipe.run("--stop-stage", "8")
+    os.truncate(recipe.work / "exp/posteriors/scratch/encoder-1-round1.safetensors", 100)
+    for midway in ("gop/*/textgrids/s*", "models/dasim/scratch/network1*", "score/results.tsv", "audit/audit.json"):
+        recipe.kill_when(f"exp/{midway}")
+    recipe.kill_when("exp/report/f1_by_phone.tsv")
+
+    with subprocess.Popen(recipe.command(), cwd=recipe.folder, stderr=subprocess.PIPE, text=True) as first:
+        assert "Stage 0" in first.stderr.readline()
+        assert "Another run is working" in recipe.run(env=offline).stderr
+        first.communicate()
+    assert first.returncode == 0
     pd.testing.assert_frame_equal(recipe.results(), finished.results(), check_exact=True)
+    assert (recipe.work / "exp/report/index.html").read_bytes() == (
+        finished.work / "exp/report/index.html"
+    ).read_bytes()
+    assert not list(recipe.work.rglob(".partial-*"))
 
 
-def test_a_change_redoes_only_what_follows_and_a_diverged_model_is_reported(root, finished, tmp_path):
-    recipe = Recipe(root, tmp_path)
-    shutil.copytree(finished.work, recipe.work)
-    before = recipe.finish_times()
-    printed = recipe.run("--stage", "3", "--stop-stage", "8", config=FEWER_MODELS).stdout
-    assert {name for name, time in recipe.finish_times().items() if time != before.get(name)} == {"wild", "score"}
-    assert "wild diverged" in printed
-    assert "dasim" in set(recipe.results().model)
+def test_slurm_gives_the_local_results(finished, copy, slurm):
+    for folder in ("data/features", "exp/gop", "exp/models/dasim", "exp/score"):
+        shutil.rmtree(copy.work / folder)
+    threads = max(len(os.sched_getaffinity(0)) // 2, 1)  # a local job's share
+    copy.run("--stage", "3", "--stop-stage", "8", "--cmd", f"run_slurm.sh --mem 2G --num-threads {threads}", env=slurm)
+    assert list(copy.work.glob("exp/gop/log/slurm.*"))
+    pd.testing.assert_frame_equal(copy.results(), finished.results(), check_exact=True)
+
+
+def test_a_truncated_feature_file_is_made_again_with_no_network(copy, offline):
+    before, array = copy.finish_times(), next(copy.work.glob("data/features/arrays/*/*-plp.npy"))
+    os.truncate(array, 200)
+    assert f"{array.name} is missing or has changed size" in copy.run("--stage", "7", succeeds=False).stderr
+    copy.run("--stage", "3", env=offline)
+    assert copy.redone_since(before) == {"features"}
+
+
+def test_a_changed_corpus_puts_a_finished_run_out_of_date(copy):
+    soundfile.write(copy.work / "data/corpus/wav/s01-001.wav", np.full(16_000, np.nan), 16_000, "FLOAT")
+    refused = copy.run("--corpus", shutil.move(copy.work / "data/corpus", copy.folder / "changed"), succeeds=False)
+    assert "some samples are NaN" in refused.stderr
+    assert "Run stage 2 first" in copy.run("--stage", "8", succeeds=False).stderr
+
+
+def test_a_change_redoes_only_what_follows_and_a_diverged_model_is_reported(copy):
+    before, copy.config = copy.finish_times(), '[train]\nmodels = ["dasim", "wild"]\n[variants.wild]\n'
+    copy.config += 'factors = ["height"]'
+    assert "The valid names are age, gender" in copy.run("--stage", "7", succeeds=False).stderr
+    copy.config = copy.config.replace('factors = ["height"]', "learning_rate = 1e30")
+    assert "wild diverged" in copy.run("--stage", "3", "--stop-stage", "8").stdout
+    assert copy.redone_since(before) == {"wild", "score"}
+    assert "dasim" in set(copy.results().model)
 
 
 @pytest.mark.parametrize(
@@ -188,48 +223,13 @@ def test_a_change_redoes_only_what_follows_and_a_diverged_model_is_reported(root
         ([], '[train]\nmodels = ["asim9"]', "'asim9' is not a model"),
     ],
 )
-def test_mistakes_are_refused_before_any_work(root, tmp_path, options, config, message):
-    assert message in Recipe(root, tmp_path).run(*options, config=config, succeeds=False).stderr
-    assert not list(tmp_path.rglob("step.json"))
-    assert not (tmp_path / "ran").exists()
+def test_mistakes_are_refused_before_any_work(recipe_in, options, config, message):
+    recipe = recipe_in("egs/demo", config)
+    assert message in recipe.run(*options, succeeds=False).stderr
+    assert not list(recipe.folder.rglob("step.json"))
 
 
-def test_help_lists_the_options_and_stages(root, tmp_path):
-    printed = Recipe(root, tmp_path).run("--help").stdout
+def test_help_lists_the_options_and_stages(recipe_in):
+    printed = recipe_in("egs/demo", "").run("--help").stdout
     assert "--stop-stage" in printed
     assert "4  Align from a flat start" in printed
-
-
-SPARSE_READER = """
-import random
-import runpy
-
-from earmark.corpus.utterance import Rating
-
-
-def read(corpus):
-    rng = random.Random(0)
-    for utterance in runpy.run_path({demo!r})["read"](corpus):
-        utterance.ratings = {{name: rating for name, rating in utterance.ratings.items() if rng.random() < 0.6}}
-        for rating in utterance.ratings.values():
-            rating.words, rating.phones[0][0] = {{}}, None
-        if utterance.split == "test" and "a1" in utterance.ratings:
-            utterance.ratings["latecomer"] = utterance.ratings["a1"]
-        if rng.random() < 0.2:
-            utterance.phones, utterance.ratings = None, {{"a1": Rating(sentence={{"total": 7}})}}
-        yield utterance
-"""
-
-
-def test_another_recipe_with_ratings_that_overlap_only_in_part(root, finished, tmp_path):
-    recipe = Recipe(root, tmp_path)
-    script = recipe.script.read_text().replace('"$(dirname "$0")/../..', f'"{root}')
-    recipe.script = tmp_path / "run.sh"
-    recipe.script.write_text(script)
-    recipe.script.chmod(0o755)
-    (tmp_path / "prepare.py").write_text(SPARSE_READER.format(demo=str(root / "egs/demo/prepare.py")))
-    printed = recipe.run("--corpus", finished.work / "data/corpus").stdout
-    results = recipe.results().query("model == 'scorer' and split == 'test'")
-    assert {"a1", "a2", "a3", "MAX", "all"} <= set(results.reference)
-    assert set(results.level) == {"segment", "phone", "sentence"}
-    assert "No κ with latecomer" in printed

@@ -5,7 +5,8 @@ import transformers
 from sklearn.decomposition import PCA
 
 from earmark.errors import InputError
-from earmark.features.encoder import Encoder, locate
+from earmark.features.encoder import Encoder
+from earmark.hub import locate
 from earmark.features.frames import frame_count
 from earmark.features.projection import Projection
 from earmark.hardware import fast_dtype
@@ -17,7 +18,9 @@ def test_whisper_equals_the_reference_implementation(say):
     samples = np.pad(np.resize(say("the quick brown fox jumps over the lazy dog"), 478_000), 1000)
     features = transformers.WhisperFeatureExtractor()(samples, sampling_rate=16000, return_tensors="pt").input_features
     with torch.no_grad():
-        reference = transformers.WhisperModel.from_pretrained(locate("openai/whisper-tiny")).encoder
+        reference = transformers.WhisperModel.from_pretrained(
+            locate("openai/whisper-tiny", ["config.json", "model.safetensors"])
+        ).encoder
         theirs = reference(features, output_hidden_states=True).hidden_states[2][0]
         (ours,) = Encoder("openai/whisper-tiny", [2])._network(torch.from_numpy(samples[:-1]))
     assert (ours - theirs).norm() / theirs.norm() < (1e-3 if fast_dtype() == torch.float32 else 5e-2)
@@ -41,7 +44,9 @@ def test_every_pair_of_frames_gets_one_encoder_frame(samples, small_wav2vec2):
 def test_a_bad_encoder_is_named(small_wav2vec2, tmp_path):
     with pytest.raises(InputError, match="has 3 layers"):
         Encoder(str(small_wav2vec2), [9])
-    (tmp_path / "config.json").write_bytes((locate("openai/whisper-tiny") / "config.json").read_bytes())
+    (tmp_path / "config.json").write_bytes(
+        (locate("openai/whisper-tiny", ["config.json", "model.safetensors"]) / "config.json").read_bytes()
+    )
     (tmp_path / "model.safetensors").write_bytes(b"half a download")
     with pytest.raises(InputError, match="damaged"):
         Encoder(str(tmp_path), [1])

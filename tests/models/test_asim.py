@@ -20,7 +20,9 @@ from earmark.settings import Settings, changed
     ],
 )
 def test_sizes_match_table_5_5_of_the_thesis(name, layers, thousands):
-    settings = changed(Settings(), {"asim": {"lstm_layers": layers, "lstm_size": 64, "ffn_layers": layers, "ffn_size": 1024}})
+    settings = changed(
+        Settings(), {"asim": {"lstm_layers": layers, "lstm_size": 64, "ffn_layers": layers, "ffn_size": 1024}}
+    )
     with torch.device("meta"):
         network = Asim(sweep(name, settings)[name], features=39, outputs=94, references=3)
     assert sum(parameter.numel() for parameter in network.parameters()) == pytest.approx(1000 * thousands, rel=0.01)

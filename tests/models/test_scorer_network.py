@@ -4,7 +4,7 @@ import torch
 
 from earmark.corpus.phones import PhoneSet
 from earmark.corpus.ratings import Scores
-from earmark.models.ensemble import Rated, train_member
+from earmark.models.ensemble import Rated, new_member, train_member
 from earmark.models.evidence import Evidence, acoustic_size
 from earmark.models.newcomer import with_newcomer
 from earmark.models.planting import ANOTHER, UNKNOWN, Planter
@@ -49,7 +49,8 @@ def test_biases_are_centred_and_a_newcomer_changes_no_one_else(tmp_path):
         )
 
     lessons = [rated(evidence, marks(evidence, [0, 1])) for evidence in sentences]
-    network, _ = train_member(0, SETTINGS, 4, lessons, lessons[:8], tmp_path / "checkpoint")
+    network = new_member(0, SETTINGS, 4, lessons[0])
+    train_member(0, network, SETTINGS, SETTINGS, lessons, lessons[:8], tmp_path / "checkpoint")
     extended = with_newcomer(network, [rated(evidence, marks(evidence, [3])) for evidence in sentences[:60]])
 
     held_out = sentence(generator, 200)

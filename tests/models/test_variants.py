@@ -46,7 +46,9 @@ def test_mistakes_are_refused(models, variants, message):
 
 
 def test_factors_are_joint_and_an_unseen_class_is_all_zeros():
-    people = [Utterance("u", "", "s", [], metadata={"age": age, "gender": sex}) for age, sex in ("9f", "9m", "8f", "8m")]
+    people = [
+        Utterance("u", "", "s", [], metadata={"age": age, "gender": sex}) for age, sex in ("9f", "9m", "8f", "8m")
+    ]
     classes = classes_of(people[:3], ["age", "gender"])
     assert one_hot(people, ["age", "gender"], classes).tolist() == [[0, 1, 0], [0, 0, 1], [1, 0, 0], [0, 0, 0]]
     with pytest.raises(InputError, match=r"'l1' is not a speaker factor\. The valid names are age, gender"):

@@ -18,11 +18,11 @@ from common import FOLDER, print_table
 
 from earmark.corpus.ratings import Scores
 from earmark.corpus.utterance import SPLITS
-from earmark.models.ensemble import Rated, train_member
+from earmark.models.ensemble import Rated, new_member, train_member
 from earmark.models.newcomer import with_newcomer
 from earmark.models.scorer import Batch, Output, ScorerNetwork, assessor_losses
 from earmark.settings import Settings
-from earmark.stages.scorer import Classroom
+from earmark.stages.classroom import Classroom
 
 RECORDINGS, DRAWS = 50, 3
 
@@ -60,7 +60,9 @@ def main(work: Path) -> None:
     def trained_on(columns: list[int]) -> ScorerNetwork:
         with tempfile.TemporaryDirectory() as folder:
             data = marked_by(train, columns), marked_by(dev, columns)
-            return train_member(0, room.settings.scorer, len(room.language.phones), *data, Path(folder) / "a")[0]
+            network = new_member(0, settings := room.settings.scorer, len(room.language.phones), data[0][0])
+            train_member(0, network, settings, settings, *data, Path(folder) / "a")
+            return network
 
     full, rows = trained_on(everyone), []
     for column, name in enumerate(room.assessors):

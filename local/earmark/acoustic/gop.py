@@ -5,15 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from earmark.acoustic.alignment import Alignment
-from earmark.acoustic.topology import STATES_PER_PHONE
-
-_LEAST_POSTERIOR = 1e-20
-
-
-def phone_posteriors(log_posteriors: np.ndarray) -> np.ndarray:
-    """(frames, classes) log posteriors of states to (frames, phones) posteriors of phones."""
-    states = np.exp(log_posteriors).reshape(len(log_posteriors), -1, STATES_PER_PHONE)
-    return states.sum(axis=2) + np.float32(_LEAST_POSTERIOR)
 
 
 def pooled(operation: np.ufunc, frames: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:

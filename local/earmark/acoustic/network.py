@@ -6,12 +6,14 @@ join the first layer. An example is a pair of frames, since those share one enco
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from earmark.acoustic.topology import STATES_PER_PHONE
 from earmark.features.frames import ENCODER_STRIDE
 from earmark.features.spectral import MEL_BINS
 from earmark.hardware import autocast, device
@@ -19,6 +21,7 @@ from earmark.settings import NetworkSettings
 from earmark.training import quick_dropout
 
 _PAIRS_AT_ONCE = 2048
+_LEAST_POSTERIOR = np.array(1e-20, np.float32)
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,13 @@ class Hearing:
     log_posteriors: np.ndarray  # (frames, classes)
     log_priors: np.ndarray  # (classes,)
 
-    @property
+    @cached_property
+    def phone_posteriors(self) -> np.ndarray:
+        """(frames, phones), summed over each phone's states."""
+        states = np.exp(self.log_posteriors)
+        return sum((states[:, state::STATES_PER_PHONE] for state in range(STATES_PER_PHONE)), _LEAST_POSTERIOR)
+
+    @cached_property
     def log_likelihoods(self) -> np.ndarray:
         """By Bayes's rule, up to a constant for each frame."""
         return self.log_posteriors - self.log_priors

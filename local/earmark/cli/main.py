@@ -6,13 +6,17 @@ import click
 
 from earmark.cli.add_assessor import add_assessor
 from earmark.cli.audit import audit
+from earmark.cli.compare import compare
+from earmark.cli.new_recipe import new_recipe, root
 from earmark.cli.score import align, score
+from earmark.cli.serve import serve
 from earmark.cli.stage import stage, step
 from earmark.errors import InputError
 
 
 @click.group(
-    commands=[score, align, audit, add_assessor, stage, step], context_settings={"help_option_names": ["-h", "--help"]}
+    commands=[score, align, compare, audit, add_assessor, new_recipe, root, serve, stage, step],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="earmark")
 def earmark() -> None:

@@ -60,6 +60,10 @@ def begin(
         record.require(path, number, settings)
     if "validation" in sections and settings.validation.lexicon:
         sources += (Path(settings.validation.lexicon),)
+    if "start" in sections and Path(settings.start.model).is_absolute():
+        sources += (Path(settings.start.model),)
+    if "start" in sections and settings.start.model:  # whether the model fits depends on these
+        sections += ("encoder", "align", "posteriors")
     used = {section: getattr(settings, section) for section in sections}
     if not record.begin(folder, used, [path for path, _ in inputs], sources):
         raise SystemExit(UP_TO_DATE)

@@ -19,6 +19,8 @@ class DawidSkene:
     @classmethod
     def fit(cls, marks: np.ndarray) -> "DawidSkene":
         """By expectation maximisation, from the share of votes. Each rate has a uniform prior."""
+        if np.isnan(marks).all():
+            return cls(0.5, *np.full((2, marks.shape[1]), 0.5))
         votes, counts = np.unique(
             np.nan_to_num(marks[~np.isnan(marks).all(axis=1)], nan=-1), axis=0, return_counts=True
         )

@@ -4,14 +4,15 @@ kaldiio has its own licence and can run pipes and unpickle entries, so it stays 
 """
 
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
 import numpy as np
 
 from earmark.errors import InputError
-from earmark.files import atomic, read_text, write_text
+from earmark.files import atomic, read_text, writing
 
 
 def read_pairs(path: Path) -> list[tuple[str, str]]:
@@ -38,18 +39,19 @@ def key_of(name: str) -> str:
     return "".join(letter if letter.isalnum() or letter in "-_.'" else quote(letter, safe="") for letter in name)
 
 
-def write_archive(ark: Path, arrays: Iterable[tuple[str, np.ndarray]]) -> None:
-    """Write `ark`, and its index beside it with the extension .scp."""
+@contextmanager
+def archive(ark: Path) -> Iterator[Callable[[str, np.ndarray], None]]:
+    """Gives a function that adds an array to `ark`. Its index is beside it, with the extension .scp."""
     import kaldiio
 
-    index = []
-    with atomic(ark) as partial, partial.open("wb") as file:
-        for name, array in arrays:
-            key = key_of(name)
-            # kaldiio's own index would point at the temporary name.
-            index.append(f"{key} {ark.resolve()}:{file.tell() + len(key.encode()) + 1}\n")
-            kaldiio.save_ark(file, {key: np.ascontiguousarray(array, np.float32)})
-    write_text(ark.with_suffix(".scp"), "".join(index))
+    def add(name: str, array: np.ndarray) -> None:
+        key = key_of(name)
+        # kaldiio's own index would point at the temporary name.
+        index.write(f"{key} {ark.resolve()}:{file.tell() + len(key.encode()) + 1}\n")
+        kaldiio.save_ark(file, {key: np.ascontiguousarray(array, np.float32)})
+
+    with writing(ark.with_suffix(".scp")) as index, atomic(ark) as partial, partial.open("wb") as file:
+        yield add
 
 
 def ctm_line(utterance_id: str, start_seconds: float, end_seconds: float, label: str) -> str:

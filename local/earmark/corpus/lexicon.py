@@ -10,9 +10,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from earmark.corpus.phones import ARPABET, STRESSED_ARPABET, without_stress
+from earmark.corpus.phones import STRESSED_ARPABET, is_english
 from earmark.errors import InputError
-from earmark.files import write_text
+from earmark.files import read_text, write_text
 
 Pronunciation = tuple[str, ...]
 
@@ -47,16 +47,10 @@ class Lexicon:
     def read(path: Path | str) -> "Lexicon":
         """Read lines of a word and then its phones, in Kaldi's style or CMUdict's."""
         path = Path(path)
-        try:
-            if path.stat().st_size > MAX_FILE_BYTES:
-                raise InputError(f"{path}: a lexicon may have {MAX_FILE_BYTES:,} bytes. Keep only the words in use.")
-            lines = path.read_text(encoding="utf-8-sig").splitlines()
-        except OSError as error:
-            raise InputError(f"{path}: cannot read the lexicon ({error.strerror}). Check the path.") from error
-        except UnicodeDecodeError as error:
-            raise InputError(f"{path}: the lexicon is not UTF-8 text. Save it as UTF-8.") from error
+        if path.is_file() and path.stat().st_size > MAX_FILE_BYTES:
+            raise InputError(f"{path}: a lexicon may have {MAX_FILE_BYTES:,} bytes. Keep only the words in use.")
         entries: dict[str, list[Pronunciation]] = {}
-        for number, line in enumerate(lines, start=1):
+        for number, line in enumerate(read_text(path).splitlines(), start=1):
             unquoted = line.replace('"', "") if line.endswith('"') else line  # elsewhere it is X-SAMPA's stress mark
             fields = [field for field in _SEPARATOR.split(_COMMENT.sub("", unquoted)) if field]
             if not fields:
@@ -93,9 +87,11 @@ class Lexicon:
 
     @property
     def is_english(self) -> bool:
-        """Whether the phones include all of ARPAbet, or are mostly from it."""
-        phones = set(without_stress(list(self.phones)))
-        return phones >= ARPABET or len(phones & ARPABET) > len(phones - ARPABET)
+        return is_english(self.phones)
+
+    def completed(self) -> "Lexicon":
+        """An English lexicon overrides the built-in one. Another language's stands alone."""
+        return Lexicon.english().overridden_by(self) if self.is_english else self
 
     def variants(self, word: str) -> list[Pronunciation]:
         return list(self.entries.get(fold(word), ()))

@@ -1,6 +1,6 @@
 """Utterances as lhotse manifests: one recording and one supervision each."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import msgspec
@@ -57,10 +57,19 @@ def write_manifests(folder: Path, entries: Iterable[tuple[Utterance, Recording]]
 
 
 def read_utterances(folder: Path) -> list[Utterance]:
+    return list(iter_utterances(folder))
+
+
+def iter_utterances(folder: Path) -> Iterator[Utterance]:
     if not (folder / SUPERVISIONS).is_file():
         raise InputError(f"{folder}: no {SUPERVISIONS} here. Run the recipe up to stage 2 first.")
-    return [utterance_of(supervision) for supervision in SupervisionSet.from_jsonl_lazy(folder / SUPERVISIONS)]
+    return map(utterance_of, SupervisionSet.from_jsonl_lazy(folder / SUPERVISIONS))
+
+
+def iter_recordings(folder: Path) -> Iterator[Recording]:
+    """In the utterances' order."""
+    return iter(RecordingSet.from_jsonl_lazy(folder / RECORDINGS))
 
 
 def read_recordings(folder: Path) -> dict[str, Recording]:
-    return {recording.id: recording for recording in RecordingSet.from_jsonl_lazy(folder / RECORDINGS)}
+    return {recording.id: recording for recording in iter_recordings(folder)}

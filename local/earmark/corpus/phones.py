@@ -29,12 +29,19 @@ def without_stress(symbols: Iterable[str]) -> tuple[str, ...]:
     return tuple(map(base_phone, symbols))
 
 
+def is_english(symbols: Iterable[str]) -> bool:
+    """Whether the phones include all of ARPAbet, or are mostly from it."""
+    phones = set(without_stress(symbols))
+    return phones >= ARPABET or len(phones & ARPABET) > len(phones - ARPABET)
+
+
 class PhoneSet:
     """Numbers the stress-free phones. Silence is 0."""
 
     def __init__(self, symbols: Iterable[str]) -> None:
         self.names = [SILENCE, *sorted({base_phone(symbol) for symbol in symbols} - {SILENCE})]
         self._numbers = {name: number for number, name in enumerate(self.names)}
+        self.is_english = is_english(self.names[1:])
 
     def __len__(self) -> int:
         return len(self.names)

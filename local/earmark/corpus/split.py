@@ -1,9 +1,33 @@
 """Dividing speakers into groups that look alike."""
 
 import random
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from earmark.corpus.utterance import Utterance
+from earmark.corpus.utterance import SPLITS, Utterance
+from earmark.errors import InputError
+from earmark.settings import ValidationSettings
+
+
+def complete_splits(utterances: Sequence[Utterance], settings: ValidationSettings) -> None:
+    """Move speakers from train to any split that has none.
+
+    One or two speakers cannot be kept apart. Their recordings are dealt out instead, and nothing is then evaluated.
+    """
+    if len({utterance.speaker for utterance in utterances}) < len(SPLITS):
+        if len(utterances) < len(SPLITS):
+            raise InputError(f"a recipe needs {len(SPLITS)} recordings or more. For fewer, use `earmark score`.")
+        for number, utterance in enumerate(utterances):
+            utterance.split = "test" if number % 8 == 1 else "dev" if number % 8 == 2 else "train"
+        return
+    for split, share in zip(SPLITS[:0:-1], (settings.test_share, settings.dev_share), strict=True):
+        if all(utterance.split != split for utterance in utterances):
+            train = [utterance for utterance in utterances if utterance.split == "train"]
+            speakers = balanced_sample(train, share, settings.seed)
+            for utterance in train:
+                utterance.split = split if utterance.speaker in speakers else "train"
+    counts = {split: len({u.speaker for u in utterances if u.split == split}) for split in SPLITS}
+    if not all(counts.values()):
+        raise InputError(f"the speakers per split are {counts}, but each needs one. Put more speakers in train.")
 
 
 def speakers_by_sex_and_age(utterances: Iterable[Utterance], seed: int) -> list[str]:
@@ -27,4 +51,6 @@ def balanced_sample(utterances: Iterable[Utterance], share: float, seed: int) ->
 
 
 def folds_by_speaker(utterances: Iterable[Utterance], folds: int, seed: int) -> dict[str, int]:
-    return {speaker: index % folds for index, speaker in enumerate(speakers_by_sex_and_age(utterances, seed))}
+    """Empty where there is nobody to hold out."""
+    speakers = speakers_by_sex_and_age(utterances, seed)
+    return {speaker: index % folds for index, speaker in enumerate(speakers) if folds > 1 and len(speakers) > 1}

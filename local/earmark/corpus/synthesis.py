@@ -2,14 +2,13 @@
 
 import json
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 import onnxruntime
 import soxr
-from huggingface_hub import hf_hub_download
 
 from earmark.errors import InputError
+from earmark.hub import locate
 
 REPOSITORY = "rhasspy/piper-voices"
 SAMPLE_RATE = 16_000
@@ -41,12 +40,15 @@ class Voice:
     """One Piper voice, such as en_US-john-medium. A call uses one core, and threads may share a voice."""
 
     def __init__(self, name: str) -> None:
-        config = json.loads(_fetch(name, ".onnx.json").read_text(encoding="utf-8"))
+        locale, speaker, quality = name.split("-")
+        model = f"{locale.partition('_')[0]}/{locale}/{speaker}/{quality}/{name}.onnx"
+        folder = locate(REPOSITORY, [f"{model}.json", model])
+        config = json.loads((folder / f"{model}.json").read_text(encoding="utf-8"))
         self._ids: dict[str, list[int]] = config["phoneme_id_map"]
         self._sample_rate: int = config["audio"]["sample_rate"]
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(_fetch(name, ".onnx"), options, ["CPUExecutionProvider"])
+        self._session = onnxruntime.InferenceSession(folder / model, options, ["CPUExecutionProvider"])
 
     def say(self, words: Sequence[Sequence[str]], rate: float = 1.0, pitch: float = 1.0) -> np.ndarray:
         """A 16 kHz float32 waveform. `pitch` scales the formants too, as a shorter vocal tract would."""
@@ -57,15 +59,3 @@ class Voice:
         inputs = {"input": ids, "input_lengths": np.array([ids.size], np.int64), "scales": scales}
         waveform = soxr.resample(self._session.run(None, inputs)[0].ravel(), self._sample_rate * pitch, SAMPLE_RATE)
         return waveform * np.float32(PEAK / np.abs(waveform).max())
-
-
-def _fetch(name: str, extension: str) -> Path:
-    locale, speaker, quality = name.split("-")
-    file = f"{locale.partition('_')[0]}/{locale}/{speaker}/{quality}/{name}{extension}"
-    try:
-        return Path(hf_hub_download(REPOSITORY, file))
-    except OSError as error:
-        raise InputError(
-            f"Cannot fetch {file} from {REPOSITORY} on the Hugging Face hub ({error}). "
-            "Check the connection: each voice is downloaded once."
-        ) from error

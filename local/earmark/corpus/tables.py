@@ -12,7 +12,7 @@ from zipfile import BadZipFile
 import pandas as pd
 
 from earmark.errors import InputError
-from earmark.files import atomic
+from earmark.files import write_text
 
 MAX_TEXT_BYTES = 500_000_000
 MAX_WORKBOOK_BYTES = 100_000_000
@@ -26,7 +26,8 @@ Row = tuple[int, tuple[str, ...]]  # (line number, stripped cells)
 def read_table(path: Path, required: Sequence[str]) -> pd.DataFrame:
     """Stripped strings under lower-case column names, indexed by line number. An empty cell is "".
 
-    The header is the first row that holds every `required` name. Rows above it and blank rows are passed over.
+    The header is the first row that holds every `required` name, where "a or b" accepts either. Rows above it and
+    blank rows are passed over.
     """
     is_workbook = path.suffix.lower() in (".xlsx", ".xlsm")
     try:
@@ -72,12 +73,16 @@ def to_dates(column: pd.Series, path: Path | str) -> pd.Series:
 
 
 def write_table(path: Path, frame: pd.DataFrame) -> None:
-    """Write TSV if the name ends in .tsv, else CSV. Text that a spreadsheet would run gets a leading apostrophe."""
+    """Write TSV if the name ends in .tsv, else CSV."""
+    write_text(path, table_text(frame, "\t" if path.suffix.lower() == ".tsv" else ","))
+
+
+def table_text(frame: pd.DataFrame, separator: str, header: bool = True) -> str:
+    """Text that a spreadsheet would run gets a leading apostrophe."""
     safe = frame.rename(columns=_as_text)
     for name in safe.select_dtypes(exclude=["number", "bool", "datetime"]):
         safe[name] = safe[name].map(_as_text)
-    with atomic(path) as partial:
-        safe.to_csv(partial, sep="\t" if path.suffix.lower() == ".tsv" else ",", index=False, lineterminator="\n")
+    return safe.to_csv(sep=separator, index=False, header=header, lineterminator="\n")
 
 
 def read_own_table(path: Path, text: Sequence[str] = ()) -> pd.DataFrame:
@@ -108,7 +113,7 @@ def _stripped(cells: Iterable[str]) -> tuple[str, ...]:
 
 def _missing(cells: Sequence[str], required: Sequence[str]) -> list[str]:
     names = {cell.lower() for cell in cells}
-    return [name for name in required if name not in names]
+    return [name for name in required if names.isdisjoint(name.split(" or "))]
 
 
 def _find_header(path: Path, candidates: Sequence[Row], required: Sequence[str]) -> int:

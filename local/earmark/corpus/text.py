@@ -15,9 +15,9 @@ MAX_TEXT_CHARACTERS = 50_000  # about an hour of reading
 MAX_WORD_CHARACTERS = 100
 MAX_VARIANTS = 16
 
-_SYMBOLS = {"&": ["and"], "%": ["percent"], "+": ["plus"], "=": ["equals"], "@": ["at"], "×": ["times", "by"]}
-_SYMBOLS |= {"°": ["degrees", "degree"], "°c": ["degrees celsius"], "°f": ["degrees fahrenheit"], "#": ["number", ""]}
-_SYMBOLS |= {sign: [units, unit] for sign, (unit, units, *_) in numerals.CURRENCIES.items()} | {"¢": ["cents", "cent"]}
+SYMBOLS = {"&": ["and"], "%": ["percent"], "+": ["plus"], "=": ["equals"], "@": ["at"], "×": ["times", "by"]}
+SYMBOLS |= {"°": ["degrees", "degree"], "°c": ["degrees celsius"], "°f": ["degrees fahrenheit"], "#": ["number", ""]}
+SYMBOLS |= {sign: [units, unit] for sign, (unit, units, *_) in numerals.CURRENCIES.items()} | {"¢": ["cents", "cent"]}
 _MAGNITUDES = ("thousand", "million", "billion", "trillion")
 _PLAIN_LETTERS = str.maketrans(
     {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "th", "þ": "th", "ı": "i", "⁄": "/"}
@@ -66,7 +66,7 @@ def _split(text: str, lexicon: Lexicon) -> Iterator[str]:
         if token.startswith(("<", "'", "’")) and lexicon.variants(token):  # <unk>, 'em
             yield token
             continue
-        spoken = [index for index, character in enumerate(token) if _is_spoken(character)]
+        spoken = [index for index, character in enumerate(token) if is_spoken(character)]
         if not spoken:
             continue
         start, end = spoken[0], spoken[-1] + 1
@@ -77,10 +77,10 @@ def _split(text: str, lexicon: Lexicon) -> Iterator[str]:
         yield token[start:end]
 
 
-def _is_spoken(character: str) -> bool:
+def is_spoken(character: str) -> bool:
     category = unicodedata.category(character)
     is_emoji_part = character in "\ufe0e\ufe0f\u20e3"
-    return (category[0] in "LMN" and not is_emoji_part) or category == "Sc" or character in _SYMBOLS.keys() - {"#"}
+    return (category[0] in "LMN" and not is_emoji_part) or category == "Sc" or character in SYMBOLS.keys() - {"#"}
 
 
 class _Reader:
@@ -109,7 +109,7 @@ class _Reader:
         figures = numerals.readings(amount.text[1:])
         if not figures:
             return [amount, magnitude]
-        units = _joined([magnitude, self._phrases(_SYMBOLS[amount.text[0]])])
+        units = _joined([magnitude, self._phrases(SYMBOLS[amount.text[0]])])
         return [self._finished(amount.text, self._phrases(figures)), self._finished(magnitude.text, units)]
 
     def _finished(self, written: str, word: Word) -> Word:
@@ -131,7 +131,7 @@ class _Reader:
     def _read(self, spelling: str, in_capitals: bool = False) -> Word:
         if found := self._listed(spelling):
             return found
-        if phrases := numerals.readings(spelling) or _SYMBOLS.get(spelling):
+        if phrases := numerals.readings(spelling) or SYMBOLS.get(spelling):
             return self._phrases(phrases)
         if re.fullmatch(r"([a-z]\.)+[a-z]", spelling):
             return self._spelt(spelling.replace(".", ""))
@@ -149,7 +149,7 @@ class _Reader:
                 yield self._spelt(piece)
             elif piece == ".":
                 yield self._phrases(["", "dot", "point"])
-            elif piece in _SYMBOLS or any(map(_is_spoken, piece)):
+            elif piece in SYMBOLS or any(map(is_spoken, piece)):
                 yield self._read(piece, in_capitals)
 
     def _phrases(self, phrases: list[str]) -> Word:
@@ -189,8 +189,8 @@ def _in_plain_letters(written: str) -> str:
     parted = re.sub("(?<=[a-z]{2})(?=[A-Z])", "-", written)  # OpenSLR
     spelling = fold(re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", "-and-", parted)).translate(_PLAIN_LETTERS)
     plain = "".join(letter for letter in unicodedata.normalize("NFKD", spelling) if not unicodedata.combining(letter))
-    unreadable = any(_is_spoken(letter) and not letter.isascii() and letter not in _SYMBOLS for letter in plain)
-    if unreadable or not any(map(_is_spoken, plain)):
+    unreadable = any(is_spoken(letter) and not letter.isascii() and letter not in SYMBOLS for letter in plain)
+    if unreadable or not any(map(is_spoken, plain)):
         raise InputError(
             f"{written!r} is not written in the English alphabet, so its pronunciation is unknown. "
             "Use English text, or add the word to a lexicon of your own."

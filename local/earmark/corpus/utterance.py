@@ -18,6 +18,7 @@ class Rating(Struct, omit_defaults=True, forbid_unknown_fields=True):
 
     phones: list[list[float | None]] | None = None  # [word][phone]
     insertions: list[tuple[int, int]] = []  # (word, phone that the extra sound came before)
+    heard: list[list[str | None]] | None = None  # [word][phone]: what was said in a wrong one's place; "" for nothing
     words: dict[str, list[float | None]] = {}  # aspect -> [word]
     sentence: dict[str, float] = {}  # aspect -> score
 
@@ -27,11 +28,13 @@ class Utterance(Struct, omit_defaults=True, forbid_unknown_fields=True):
     audio: str  # a path; or a shell command that ends in "|", which runs only if the user opts in
     speaker: str
     words: list[str]
-    split: Split = "train"  # if no utterance is in dev, validation draws dev speakers from train
+    split: Split = "train"  # validation draws speakers from train for a split that has none
+    span: tuple[float, float] | None = None  # seconds, if it is only a part of `audio`; stage 1 cuts it out
     phones: list[list[str]] | None = None  # [word][phone], canonical; without it the lexicon's variants compete
     ratings: dict[str, Rating] = {}  # by assessor
     consensus: Rating | None = None  # the corpus's official panel scores, where they are not the plain mean
     metadata: dict[str, str] = {}  # of the speaker: "gender", "age" and anything else
+    votes: tuple[int, int] | None = None  # a crowd's, for and against, on whether the text was read
     synthetic: bool = False  # results on such speech are labelled
 
 

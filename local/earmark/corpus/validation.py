@@ -39,6 +39,8 @@ def _rating_faults(rating: Rating, utterance: Utterance) -> Iterator[str]:
         if given != expected:
             yield f"phone ratings per word are {given} but the phones per word are {expected}; give one per phone"
         yield from _range_faults("phone", [score for word in rating.phones for score in word], BEST_PHONE_SCORE)
+    if rating.heard is not None and list(map(len, rating.heard)) != list(map(len, utterance.phones or [])):
+        yield "the phones that were heard do not match the expected ones; give one per phone"
     if any(not 0 <= word < len(utterance.words) or phone < 0 for word, phone in rating.insertions):
         yield "an insertion lies outside the text; correct its position"
     for aspect, scores in rating.words.items():

@@ -51,8 +51,12 @@ def regression(truth: np.ndarray, predicted: np.ndarray, speakers: np.ndarray) -
 
 def mean(values: np.ndarray, speakers: np.ndarray) -> np.ndarray:
     """Of those that are not NaN."""
-    total, count = _totals([np.nan_to_num(values), ~np.isnan(values)], speakers)
-    return _ratio(total, count, otherwise=np.nan)
+    return rate(np.nan_to_num(values), ~np.isnan(values), speakers)
+
+
+def rate(events: np.ndarray, chances: np.ndarray, speakers: np.ndarray) -> np.ndarray:
+    above, below = _totals([events, chances], speakers)
+    return _ratio(above, below, otherwise=np.nan)
 
 
 def mcnemar(truth: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -4,19 +4,18 @@ import hashlib
 import json
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 import torch
 from safetensors import SafetensorError
 from torch import Tensor
 
-from earmark.console import log
 from earmark.errors import InputError
 from earmark.features.frames import ENCODER_STRIDE, FRAME_SAMPLES, cut_at_pauses
 from earmark.features.wav2vec2 import Wav2Vec2Encoder
 from earmark.features.whisper import WhisperEncoder
 from earmark.files import read_text
+from earmark.hub import locate
 
 _FILES = ("config.json", "model.safetensors")
 _WAV2VEC2_FAMILY = ("wav2vec2", "hubert", "wavlm")
@@ -26,7 +25,7 @@ _CONTEXT_FRAMES = 40  # heard on each side of a piece, in case a cut falls insid
 
 class Encoder:
     def __init__(self, name: str, layers: Sequence[int]) -> None:
-        folder = locate(name)
+        folder = locate(name, _FILES)
         self._network: WhisperEncoder | Wav2Vec2Encoder
         try:
             config = json.loads(read_text(folder / "config.json"))
@@ -55,23 +54,3 @@ class Encoder:
             wanted = torch.arange(start - heard_from, end - heard_from, ENCODER_STRIDE) // ENCODER_STRIDE
             states = states[:, wanted.clamp(max=states.shape[1] - 1)]
             yield torch.nn.functional.layer_norm(states, states.shape[-1:])
-
-
-def locate(name: str) -> Path:
-    """The folder with the encoder's files. The hub is asked only if they are not on this machine yet."""
-    if Path(name).is_dir():
-        return Path(name)
-    import huggingface_hub as hub
-
-    try:
-        for file in _FILES:
-            path = hub.try_to_load_from_cache(name, file)
-            if not isinstance(path, str):
-                log(f"Downloading {name}/{file}; this happens once.")
-                path = hub.hf_hub_download(name, file)
-    except (OSError, ValueError, hub.errors.HfHubHTTPError) as error:
-        raise InputError(
-            f"{name}: this encoder is not a folder, is not cached, and could not be downloaded "
-            f"({type(error).__name__}). Connect once, or name a folder that holds {' and '.join(_FILES)}."
-        ) from error
-    return Path(str(path)).parent

@@ -4,7 +4,7 @@
 """
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -58,19 +58,23 @@ def cut_of(utterance: Utterance, recording: Recording, folder: Path, index: int)
     return MonoCut(utterance.id, 0.0, recording.duration, 0, [supervision], features, recording, custom)
 
 
-def write_cuts(folder: Path, split: Split, cuts: Sequence[MonoCut]) -> None:
-    write_text(folder / _ARRAYS_LINK, os.path.relpath(cuts[0].features.storage_path, folder.resolve()))
-    with atomic(folder / f"cuts_{split}.jsonl.gz") as partial:
-        CutSet.from_cuts(cuts).to_file(partial)
+def write_cuts(folder: Path, split: Split, cuts: Iterable[MonoCut]) -> None:
+    with atomic(folder / f"cuts_{split}.jsonl.gz") as partial, CutSet.open_writer(partial) as writer:
+        for cut in cuts:
+            writer.write(cut)
+    write_text(folder / _ARRAYS_LINK, os.path.relpath(cut.features.storage_path, folder.resolve()))
 
 
 def read_cuts(folder: Path, split: Split) -> list[MonoCut]:
-    cuts = list(CutSet.from_jsonl_lazy(folder / f"cuts_{split}.jsonl.gz"))
+    return list(iter_cuts(folder, split))
+
+
+def iter_cuts(folder: Path, split: Split) -> Iterator[MonoCut]:
     arrays = str((folder.resolve() / read_text(folder / _ARRAYS_LINK)).resolve())
-    for cut in cuts:
+    for cut in CutSet.from_jsonl_lazy(folder / f"cuts_{split}.jsonl.gz"):
         for stream in STREAMS:
             _stored(cut, stream).storage_path = arrays
-    return cuts
+        yield cut
 
 
 def load(cut: MonoCut, stream: str) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from torch import Tensor, nn
 
@@ -13,22 +14,32 @@ _HALF_RECEPTIVE_FIELD = 200  # samples
 
 class Wav2Vec2Encoder:
     def __init__(self, folder: Path, taps: Sequence[int]) -> None:
-        try:
-            from transformers import AutoModel
-        except ImportError as error:
-            raise InputError(
-                f"{folder}: encoders other than Whisper need transformers. Run: pip install 'transformers>=5'"
-            ) from error
-        model = AutoModel.from_pretrained(folder, use_safetensors=True, trust_remote_code=False)
-        model.encoder.layers = model.encoder.layers[: max(taps)]
-        # Otherwise the weight norm is recomputed on every call.
-        nn.utils.parametrize.remove_parametrizations(model.encoder.pos_conv_embed.conv, "weight")
-        self.first_weight = next(model.feature_extractor.parameters()).detach()
-        self._model, self._taps = model.eval().to(device()), taps
+        self._model, self._taps = load_pretrained(folder, "AutoModel"), taps
+        self._model.encoder.layers = self._model.encoder.layers[: max(taps)]
+        self.first_weight = next(self._model.feature_extractor.parameters()).detach().cpu()
 
     def __call__(self, samples: Tensor) -> list[Tensor]:
-        # Padding centres frame j on sample 320 j, as in Whisper.
-        padded = nn.functional.pad(samples / samples.std(), (_HALF_RECEPTIVE_FIELD, _HALF_RECEPTIVE_FIELD))
         with autocast():
-            states = self._model(padded[None].to(device()), output_hidden_states=True).hidden_states
+            states = self._model(prepared(samples), output_hidden_states=True).hidden_states
         return [states[tap][0].float() for tap in self._taps]
+
+
+def load_pretrained(folder: Path, kind: str) -> Any:
+    """`kind` is one of transformers' Auto classes. No pickle is read, and none of the model's own code is run."""
+    try:
+        import transformers
+    except ImportError as error:
+        raise InputError(f"{folder}: this model needs transformers. Run: pip install 'transformers>=5'") from error
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    model = getattr(transformers, kind).from_pretrained(folder, use_safetensors=True, trust_remote_code=False)
+    for layer in list(model.modules()):
+        if nn.utils.parametrize.is_parametrized(layer, "weight"):  # or its weight norm is recomputed on every call
+            nn.utils.parametrize.remove_parametrizations(layer, "weight")
+    return model.eval().to(device())
+
+
+def prepared(samples: Tensor) -> Tensor:
+    """A batch of one. The padding centres frame j on sample 320 j, as in Whisper."""
+    standard = (samples - samples.mean()) / (samples.std() + 1e-7)
+    return nn.functional.pad(standard, (_HALF_RECEPTIVE_FIELD, _HALF_RECEPTIVE_FIELD))[None].to(device())

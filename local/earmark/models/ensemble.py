@@ -11,8 +11,8 @@ from torch import Tensor
 from earmark.corpus.ratings import Scores
 from earmark.hardware import device
 from earmark.models.evidence import Evidence
-from earmark.models.scorer import Batch, ScorerNetwork, assessor_losses, panel_losses
-from earmark.settings import ScorerSettings
+from earmark.models.scorer import Batch, Head, ScorerNetwork, assessor_losses, panel_losses
+from earmark.settings import Schedule, ScorerSettings
 from earmark.training import History, train
 
 _SORTED_BATCHES = 6  # this many batches' sentences are sorted by length together, which halves the padding
@@ -24,12 +24,35 @@ class Rated(NamedTuple):
     panel: Scores
 
 
-def train_member(
-    seed: int, settings: ScorerSettings, phones: int, sentences: Sequence[Rated], dev: Sequence[Rated], checkpoint: Path
-) -> tuple[ScorerNetwork, History]:
+def new_member(seed: int, settings: ScorerSettings, phones: int, example: Rated) -> ScorerNetwork:
     torch.manual_seed(seed)
-    assessors = sentences[0].each.phone.shape[-1]
-    network = ScorerNetwork(settings, phones, sentences[0].evidence.encoder.shape[1], assessors, assessors)
+    assessors = example.each.phone.shape[-1]
+    return ScorerNetwork(settings, phones, example.evidence.encoder.shape[1], assessors, assessors)
+
+
+def refitted_member(trained: ScorerNetwork, settings: ScorerSettings, assessors: int) -> ScorerNetwork:
+    """A copy with a new panel, in which only the last layers learn. A few marks then cannot spoil the rest."""
+    network = ScorerNetwork(settings, trained.phones, trained.encoder.in_features, assessors, assessors)
+    heads = {name: head for name, head in network.named_children() if isinstance(head, Head)}
+    of_the_panel = {f"{name}.{part}" for name in heads for part in ("bias", "added")}
+    kept = {name: weights for name, weights in trained.state_dict().items() if name not in of_the_panel}
+    network.load_state_dict(kept, strict=False)
+    network.requires_grad_(False)
+    for head in heads.values():
+        head.average.requires_grad_(True)
+        head.bias.requires_grad_(True)
+    return network
+
+
+def train_member(
+    seed: int,
+    network: ScorerNetwork,
+    settings: ScorerSettings,
+    schedule: Schedule,
+    sentences: Sequence[Rated],
+    dev: Sequence[Rated],
+    checkpoint: Path,
+) -> History:
     weights = torch.tensor(settings.level_weights, device=device())
 
     def loss(batch: Sequence[Rated]) -> Tensor:
@@ -42,9 +65,9 @@ def train_member(
         return float(np.mean([loss(batch).item() for batch in by_length(dev, 64, np.random.default_rng(0))]))
 
     def batches(generator: np.random.Generator) -> list[list[Rated]]:
-        return by_length(sentences, settings.batch_size, generator)
+        return by_length(sentences, schedule.batch_size, generator)
 
-    return network, train(f"scorer {seed + 1}", network, settings, batches, loss, dev_loss, checkpoint, seed)
+    return train(f"scorer {seed + 1}", network, schedule, batches, loss, dev_loss, checkpoint, seed)
 
 
 def by_length(sentences: Sequence[Rated], size: int, generator: np.random.Generator) -> list[list[Rated]]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from earmark.acoustic.alignment import Alignment
-from earmark.acoustic.gop import gop, phone_means, phone_posteriors, pooled
+from earmark.acoustic.gop import gop, phone_means, pooled
 from earmark.acoustic.network import Hearing
 from earmark.acoustic.rivals import ABSENT, rival_ratios
 from earmark.corpus.phones import PhoneSet, split_stress
@@ -43,7 +43,7 @@ def acoustic_size(phones: int) -> int:
 def gather(hearing: Hearing, alignment: Alignment, encoder: np.ndarray, phones: PhoneSet) -> Evidence:
     starts, ends = alignment.starts, alignment.ends
     expected = np.array(phones.numbers(alignment.symbols))
-    posteriors = phone_posteriors(hearing.log_posteriors)
+    posteriors = hearing.phone_posteriors
     mean_logs = phone_means(np.log(posteriors), alignment)
     ratios = rival_ratios(hearing.log_likelihoods, alignment, expected)
     tables = [

@@ -82,3 +82,10 @@ def write_page(path: Path, results: Sequence[tuple[Request, Assessment]]) -> Non
         for request, result in results
     ]
     write_text(path, render("assessment.html", recordings=recordings, remarks=remarks, fields=msgspec.structs.asdict))
+
+
+def as_html(result: Assessment) -> str:
+    """The part of a page that shows one result."""
+    from earmark.report.pages import render
+
+    return render("marked.html", result=result, remarks=remarks, fields=msgspec.structs.asdict)

@@ -71,6 +71,10 @@ def headline_tables(results: pd.DataFrame, models: Sequence[str], assessors: Seq
     yield Table.of("Segments, all assessors pooled", pooled, models, "metric", metrics, ["kappa-over-gop"])
     title, phones = "Phone scores against the panel's (F1 is for a mean below 0.5)", _where(results, level="phone")
     yield Table.of(title, _where(phones, reference="mean"), models, "metric", ["pcc", "mse", "f1"], ["pcc"])
+    if not _where(phones, metric="diagnosis-accuracy").empty:
+        title, pooled = "The verdicts on phones, and the naming of what was said", _where(phones, reference="all")
+        metrics = ["precision-verdict", "recall-verdict", "f1-verdict", "diagnosis-accuracy"]
+        yield Table.of(title, pooled, models, "metric", metrics, metrics[2:])
     metrics = [f"pcc-{aspect}" for aspect in ("accuracy", "stress", "fluency", "prosody")] + ["pcc"]
     for level in ("word", "sentence"):
         title = f"{level.capitalize()} scores against the panel's (`pcc` is for the total)"

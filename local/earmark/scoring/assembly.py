@@ -7,7 +7,6 @@ from itertools import groupby
 import numpy as np
 
 from earmark.acoustic.alignment import Alignment
-from earmark.acoustic.gop import phone_posteriors
 from earmark.acoustic.network import Hearing
 from earmark.acoustic.reading import Insertion, Reading
 from earmark.acoustic.rivals import ABSENT
@@ -114,7 +113,7 @@ def with_insertions(
 ) -> list[WordResult]:
     results = list(words)
     for insertion in reversed(insertions):
-        likeliest = phone_posteriors(hearing.log_posteriors[insertion.start : insertion.end]).argmax(axis=1)
+        likeliest = hearing.phone_posteriors[insertion.start : insertion.end].argmax(axis=1)
         sounds, start = [], insertion.start
         for number, run in groupby(likeliest.tolist()):
             end = start + len(list(run))

@@ -52,7 +52,7 @@ def assess(
     if alignment and sharp:
         observation = observe(reading, alignment, sharp, heard, model.phones)
         judgement, said = judge(model.scorers, observation), recognise(model.matcher, observation)
-        if any_accent:
+        if any_accent and model.phones.is_english:
             _credit_other_accents(said, alignment, model.phones)
         marker.mark_attempted([result.words[index] for index in reading.words], judgement, said, observation.gop)
     for word in result.words:

@@ -5,10 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 
 import msgspec
-import pandas as pd
 
-from earmark.corpus.tables import NO_VALUE, read_table, to_numbers
-from earmark.corpus.utterance import SENTENCE_ASPECTS, WORD_ASPECTS, Rating, Utterance
+from earmark.corpus.marks import COLUMNS, Marks, has_marks
+from earmark.corpus.tables import read_table
+from earmark.corpus.utterance import Rating, Utterance
 from earmark.corpus.validation import faults
 from earmark.errors import InputError
 from earmark.models.newcomer import with_newcomer
@@ -20,8 +20,6 @@ from earmark.scoring.request import Request, requests_of
 from earmark.scoring.scorer import Scorer
 
 MAX_RECORDINGS = 2000  # they are fitted in one batch
-
-_RATING_COLUMNS = ("phone_scores", *(f"word_{aspect}" for aspect in WORD_ASPECTS), *SENTENCE_ASPECTS)
 
 
 def with_assessor(model: Model, name: str, lessons: Sequence[Lesson]) -> Model:
@@ -39,20 +37,21 @@ def enrol(scorer: Scorer, name: str, table: Path) -> Model:
     frame.columns = frame.columns.str.replace(" ", "_")
     if len(frame) > MAX_RECORDINGS:
         raise InputError(f"{table} has over {MAX_RECORDINGS} rows. Keep a sample; a few dozen are enough.")
-    ratings = [_rating(row, table) for _, row in frame.iterrows()]
-    if all(rating == Rating() for rating in ratings):
-        raise InputError(f"{table} has no ratings. Fill at least one of the columns {', '.join(_RATING_COLUMNS)}.")
+    if not has_marks(frame):
+        raise InputError(f"{table} has no ratings. Fill at least one of the columns {', '.join(COLUMNS)}.")
+    marks = Marks(frame, table)
 
-    def lesson_of(row: tuple[int, Request, Rating]) -> Lesson:
-        line, request, rating = row
+    def lesson_of(row: tuple[int, Request]) -> Lesson:
+        (line, request), rating = row, Rating()
         try:
-            if rating.phones and not request.phones:
-                raise InputError("phone_scores need the phones that were rated. Add a phones column.")
             words = words_to_read(request.text, request.phones, scorer.lexicon, model.phones)
             said = [list(word.variants[0]) for word in words]
             utterance = Utterance(
                 request.name, "", "learner", [w.text for w in words], phones=said, ratings={name: rating}
             )
+            marks.add(line, rating, utterance)
+            if rating.phones and not request.phones:
+                raise InputError("phone_scores need the phones that were rated. Add a phones column.")
             if fault := next(faults(utterance), None):
                 raise InputError(f"{fault}.")
             variants, heard = [word.variants for word in words], scorer.listen(request.audio)
@@ -62,24 +61,5 @@ def enrol(scorer: Scorer, name: str, table: Path) -> Model:
         except InputError as error:
             raise InputError(f"{table}, line {line}: {error}") from error
 
-    rows = zip(frame.index, requests_of(frame, table), ratings, strict=True)
+    rows = zip(frame.index, requests_of(frame, table), strict=True)
     return with_assessor(model, name, list(map_on_cores(lesson_of, rows)))
-
-
-def _rating(row: pd.Series, table: Path) -> Rating:
-    def numbers(column: str, cell: str) -> list[float | None]:
-        values = to_numbers(
-            pd.Series(cell.split(), index=[row.name] * len(cell.split()), name=column, dtype=str), table
-        )
-        return [None if pd.isna(value) else float(value) for value in values]
-
-    cells = {column: row[column] for column in _RATING_COLUMNS if row.get(column, "").lower() not in NO_VALUE}
-    rating = Rating()
-    for column, cell in cells.items():
-        if column == "phone_scores":
-            rating.phones = [numbers(column, word) for word in cell.split("|")]
-        elif column.startswith("word_"):
-            rating.words[column.removeprefix("word_")] = numbers(column, cell.replace("|", " "))
-        else:
-            rating.sentence[column] = float(to_numbers(pd.Series(cell, index=[row.name], name=column), table).iloc[0])
-    return rating

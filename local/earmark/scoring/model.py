@@ -1,4 +1,4 @@
-"""A trained model, and its folder: config.json and model.safetensors. Neither can hold code."""
+"""A trained model, and its folder: config.json, model.safetensors and any lexicon.txt. None can hold code."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +8,7 @@ from torch import nn
 
 from earmark.acoustic.flat_start import GaussianStates
 from earmark.acoustic.network import PosteriorNetwork
+from earmark.corpus.lexicon import Lexicon
 from earmark.corpus.phones import PhoneSet
 from earmark.errors import InputError
 from earmark.features.projection import Projection
@@ -20,7 +21,7 @@ from earmark.tensors import prefixed, read_tensors, under, write_tensors
 
 FORMAT_VERSION = 1
 DEFAULT_MODEL = Path(__file__).parents[1] / "data" / "default_model"
-CONFIG, WEIGHTS = "config.json", "model.safetensors"
+CONFIG, WEIGHTS, LEXICON = "config.json", "model.safetensors", "lexicon.txt"
 
 
 class Thresholds(msgspec.Struct, kw_only=True):
@@ -54,6 +55,7 @@ class Model:
     acoustic: list[PosteriorNetwork]
     scorers: list[ScorerNetwork]
     matcher: Matcher
+    lexicon: Lexicon | None = None  # its corpus's own
 
     def __post_init__(self) -> None:
         self.phones = PhoneSet(self.config.phones)
@@ -66,6 +68,8 @@ class Model:
             key: tensor for name, part in parts.items() for key, tensor in prefixed(name, part.state_dict()).items()
         }
         write_tensors(folder / WEIGHTS, tensors, half=True)
+        if self.lexicon:
+            self.lexicon.write(folder / LEXICON)
         write_text(folder / CONFIG, msgspec.json.format(msgspec.json.encode(self.config)).decode() + "\n")
 
     @classmethod
@@ -85,7 +89,8 @@ class Model:
                 scorers[-1].load_state_dict(under(f"scorer.{index}", tensors))
         except (KeyError, TypeError, RuntimeError) as error:
             raise InputError(f"{folder}: {WEIGHTS} does not belong with {CONFIG}. Copy both again.") from error
-        return cls(config, projection, hmm, acoustic, scorers, matcher.eval().to(device()))
+        lexicon = Lexicon.read(folder / LEXICON) if (folder / LEXICON).exists() else None
+        return cls(config, projection, hmm, acoustic, scorers, matcher.eval().to(device()), lexicon)
 
 
 def _read_config(folder: Path) -> ModelConfig:

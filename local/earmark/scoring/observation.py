@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from earmark.acoustic.alignment import Alignment
-from earmark.acoustic.gop import gop, phone_means, phone_posteriors
+from earmark.acoustic.gop import gop, phone_means
 from earmark.acoustic.graph import Variants
 from earmark.acoustic.reading import Reading, follow
 from earmark.corpus.phones import PhoneSet
@@ -67,5 +67,5 @@ def observe(reading: Reading, alignment: Alignment, sharp: Alignment, heard: Hea
     align = reading.aligner(alignment.as_said, phones)
     own = [(hearing, align(hearing.log_likelihoods)) for hearing in heard.hearings]
     views = [gather(*pair, heard.encoder, phones) for pair in own + [(hearing, sharp) for hearing in heard.hearings]]
-    means = phone_means(np.log(phone_posteriors(heard.together.log_posteriors)), alignment)
+    means = phone_means(np.log(heard.together.phone_posteriors), alignment)
     return Observation(alignment, gop(means, views[0].phone), views)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from earmark.acoustic.alignment import Alignment
-from earmark.acoustic.gop import phone_means, phone_posteriors
+from earmark.acoustic.gop import phone_means
 from earmark.acoustic.graph import Variants
 from earmark.acoustic.network import Hearing
 from earmark.acoustic.reading import Reading
@@ -25,7 +25,7 @@ def has_speech(fbank: np.ndarray, hearing: Hearing) -> bool:
         return False
     smooth = np.lib.stride_tricks.sliding_window_view(fbank, _SMOOTHING_FRAMES, axis=0).mean(axis=2)
     swing = np.median(smooth.max(axis=0) - np.median(np.sort(smooth, axis=0)[: len(smooth) // 2 + 1], axis=0))
-    spoken = phone_posteriors(hearing.log_posteriors)[:, 0] < 0.1
+    spoken = hearing.phone_posteriors[:, 0] < 0.1
     return bool(swing >= _LEAST_SWING_NATS and spoken.sum() >= _LEAST_SPEECH_FRAMES)
 
 
@@ -38,7 +38,7 @@ def fit(
     """
     if alignment is None:
         return -np.inf
-    posteriors = phone_means(phone_posteriors(hearing.log_posteriors), alignment)
+    posteriors = phone_means(hearing.phone_posteriors, alignment)
     heard = (posteriors[np.arange(len(posteriors)), phones.numbers(alignment.symbols)] ** _FORGIVENESS).sum()
     extra = sum(insertion.end - insertion.start for insertion in reading.insertions) / _FRAMES_PER_PHONE
     skipped = sum(len(words[index][0]) for index in set(range(len(words))).difference(reading.words))

@@ -7,17 +7,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from earmark.corpus.audio import Source
 from earmark.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Audio = str | os.PathLike[str] | np.ndarray  # a file, or mono samples at 16 kHz
-
 
 @dataclass(frozen=True)
 class Request:
-    audio: Audio
+    audio: Source
     text: str
     phones: str | None = None  # fixes the pronunciation: "AY1 | TH IH1 NG K"
     id: str | None = None  # by default the file's name, without its extension

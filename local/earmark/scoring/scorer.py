@@ -9,8 +9,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from earmark.acoustic.flat_start import hmm_features
-from earmark.corpus.audio import SAMPLE_RATE, checked, read_audio
+from earmark.corpus.audio import SAMPLE_RATE, Source, samples_of
 from earmark.corpus.lexicon import Lexicon
+from earmark.corpus.text import Word
 from earmark.errors import InputError
 from earmark.features.encoder import Encoder
 from earmark.features.frames import levelled
@@ -20,7 +21,7 @@ from earmark.scoring.assess import assess
 from earmark.scoring.heard import Heard
 from earmark.scoring.model import DEFAULT_MODEL, Model
 from earmark.scoring.prompt import words_to_read
-from earmark.scoring.request import Audio, Request
+from earmark.scoring.request import Request
 from earmark.scoring.results import Assessment
 
 _SHORTEST_SAMPLES = SAMPLE_RATE // 10  # anything shorter is padded, and then found to hold no speech
@@ -36,16 +37,16 @@ class Scorer:
     def load(
         cls, model: str | Path | None = None, *, lexicon: str | Path | None = None, encoder: str | Path | None = None
     ) -> "Scorer":
-        """`model` and `encoder` are folders. The words in the `lexicon` file override the English lexicon's."""
+        """`model` and `encoder` are folders. The words in the `lexicon` file override the model's."""
         loaded = Model.load(Path(model or DEFAULT_MODEL))
-        words = Lexicon.english()
+        words = loaded.lexicon.completed() if loaded.lexicon else Lexicon.english()
         if lexicon:
             own = Lexicon.read(lexicon)
             if unknown := sorted(phone for phone in own.phones if phone not in loaded.phones):
                 raise InputError(
                     f"{lexicon}: the model has no phone '{unknown[0]}'. Use {' '.join(loaded.phones.names[1:])}."
                 )
-            words = words.overridden_by(own)
+            words = words.overridden_by(own) if loaded.lexicon or loaded.phones.is_english else own
         wanted = loaded.config.encoder
         frozen = Encoder(str(encoder or wanted.name), wanted.layers)
         if frozen.signature != loaded.config.encoder_signature:
@@ -59,31 +60,33 @@ class Scorer:
         return list(self.model.config.assessors)
 
     def score(
-        self, audio: Audio, text: str, *, phones: str | None = None, assessor: str | None = None, force: bool = False
+        self, audio: Source, text: str, *, phones: str | None = None, assessor: str | None = None, force: bool = False
     ) -> Assessment:
         """Bad input raises `InputError`. `force` scores a recording that would be refused."""
         return self._assess(Request(audio, text, phones), lambda: self.listen(audio), self._rater(assessor), force)
 
-    def align(self, audio: Audio, text: str, *, phones: str | None = None, force: bool = False) -> Assessment:
+    def align(self, audio: Source, text: str, *, phones: str | None = None, force: bool = False) -> Assessment:
         """As `score`, with times only."""
         return self._assess(Request(audio, text, phones), lambda: self.listen(audio), None, force)
 
     def score_many(
-        self, requests: Iterable[Request | tuple[Audio, str]], *, assessor: str | None = None, force: bool = False
+        self, requests: Iterable[Request | tuple[Source, str]], *, assessor: str | None = None, force: bool = False
     ) -> Iterator[Assessment]:
         """One result for each request, in order. Bad input gets the status "error", and the rest go on."""
         return self._assess_many(requests, self._rater(assessor), force)
 
     def align_many(
-        self, requests: Iterable[Request | tuple[Audio, str]], *, force: bool = False
+        self, requests: Iterable[Request | tuple[Source, str]], *, force: bool = False
     ) -> Iterator[Assessment]:
         return self._assess_many(requests, None, force)
 
-    def listen(self, audio: Audio) -> Heard:
-        if isinstance(audio, np.ndarray):
-            samples = checked(audio.astype(np.float32), "The array")
-        else:
-            samples = read_audio(Path(audio))
+    def warm_up(self) -> None:
+        """Compile and load whatever the first recording would otherwise wait for."""
+        noise = np.random.default_rng(0).standard_normal(SAMPLE_RATE, np.float32)
+        assess(self.model, [Word("", ((self.model.phones.names[1],),))], self.listen(noise), rater=0, force=True)
+
+    def listen(self, audio: Source) -> Heard:
+        samples = samples_of(audio)
         model, duration = self.model, len(samples) / SAMPLE_RATE
         samples = levelled(np.pad(samples, (0, max(_SHORTEST_SAMPLES - len(samples), 0))))
         spectrum, encoder = MelSpectrum.of(samples), model.projection(self.encoder.pieces(samples))
@@ -101,7 +104,7 @@ class Scorer:
         return 0 if assessor is None else 1 + self.assessors.index(assessor)
 
     def _assess_many(
-        self, requests: Iterable[Request | tuple[Audio, str]], rater: int | None, force: bool
+        self, requests: Iterable[Request | tuple[Source, str]], rater: int | None, force: bool
     ) -> Iterator[Assessment]:
         def assess_all(same_audio: Sequence[Request]) -> list[Assessment]:
             listen, results = cache(lambda: self.listen(same_audio[0].audio)), []

@@ -12,7 +12,7 @@ from earmark.console import progress
 from earmark.corpus.utterance import SPLITS
 from earmark.features import store
 from earmark.settings import Settings
-from earmark.stages import aligned
+from earmark.stages import aligned, start
 from earmark.stages.aligned import Language, utterance_of
 from earmark.stages.job import Job
 from earmark.tensors import read_tensors, write_tensors
@@ -21,22 +21,29 @@ MODEL = "hmm.safetensors"
 
 
 def train(job: Job, data: Path, features: Path, out: Path) -> None:
-    language, cuts = Language(data), store.read_cuts(features, "train")
-    sample = random.Random(0).sample(cuts, min(len(cuts), job.settings.align.max_utterances))
-    frames = [frames_of(cut, job.settings) for cut in sample]
-    texts = [language.variants(utterance_of(cut)) for cut in sample]
-    model = flat_start(frames, texts, language.phones, job.settings.align)
-    write_tensors(out / MODEL, model.state_dict())
+    model = start.load(data)
+    write_tensors(out / MODEL, (model.hmm if model else _from_nothing(job.settings, data, features)).state_dict())
+
+
+def _from_nothing(settings: Settings, data: Path, features: Path) -> GaussianStates:
+    language, count = Language(data), sum(1 for _ in store.iter_cuts(features, "train"))
+    chosen = set(random.Random(0).sample(range(count), min(count, settings.align.max_utterances)))
+    sample = (cut for number, cut in enumerate(store.iter_cuts(features, "train")) if number in chosen)
+    frames, texts = zip(
+        *((frames_of(cut, settings), language.variants(utterance_of(cut))) for cut in sample), strict=True
+    )
+    return flat_start(frames, texts, language.phones, settings.align)
 
 
 def align(job: Job, data: Path, features: Path, out: Path) -> None:
     language, model = Language(data), read_hmm(out)
+
+    def with_times(cut: MonoCut) -> MonoCut:
+        aligner = Aligner(language.variants(utterance_of(cut)), language.phones)
+        return aligned.attach(cut, aligner(model.scores(frames_of(cut, job.settings)))[0])
+
     for split in job.share(SPLITS):
-        cuts = store.read_cuts(features, split)
-        for cut in progress(cuts, f"aligning {split}"):
-            aligner = Aligner(language.variants(utterance_of(cut)), language.phones)
-            aligned.attach(cut, aligner(model.scores(frames_of(cut, job.settings)))[0])
-        aligned.export(out, split, cuts)
+        aligned.export(out, split, map(with_times, progress(store.iter_cuts(features, split), f"aligning {split}")))
 
 
 def read_hmm(folder: Path) -> GaussianStates:

@@ -1,6 +1,6 @@
 """Alignments as the stages exchange them: on the supervisions of CutSets, and exported as CTM and TextGrid."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from itertools import pairwise
 from pathlib import Path
 
@@ -17,9 +17,10 @@ from earmark.corpus.textgrid import write_textgrid
 from earmark.corpus.utterance import Split, Utterance
 from earmark.features import store
 from earmark.features.frames import FRAME_SECONDS
-from earmark.files import write_text
+from earmark.files import writing
 
 LEXICON, PHONES = "lexicon.txt", "phones.txt"
+OWN_LEXICON = "own_lexicon.txt"  # the user's, whole; LEXICON has the corpus's words
 
 
 class Language:
@@ -41,7 +42,7 @@ def utterance_of(cut: MonoCut) -> Utterance:
     return manifests.utterance_of(cut.supervisions[0])
 
 
-def attach(cut: MonoCut, alignment: Alignment, phone_scores: np.ndarray | None = None) -> None:
+def attach(cut: MonoCut, alignment: Alignment, phone_scores: np.ndarray | None = None) -> MonoCut:
     def item(symbol: str, start: int, end: int, score: float | None = None) -> AlignmentItem:
         return AlignmentItem(symbol, round(start * FRAME_SECONDS, 2), round((end - start) * FRAME_SECONDS, 2), score)
 
@@ -51,6 +52,7 @@ def attach(cut: MonoCut, alignment: Alignment, phone_scores: np.ndarray | None =
         "word": [item(word, int(start), int(end)) for word, (start, end) in words],
         "phone": list(map(item, alignment.symbols, alignment.starts.tolist(), alignment.ends.tolist(), scores)),
     }
+    return cut
 
 
 def alignment_of(cut: MonoCut) -> Alignment:
@@ -68,15 +70,18 @@ def phone_scores_of(cut: MonoCut) -> np.ndarray:
     return np.array([item.score for item in cut.supervisions[0].alignment["phone"]])
 
 
-def export(folder: Path, split: Split, cuts: Sequence[MonoCut]) -> None:
-    store.write_cuts(folder, split, cuts)
-    for tier in ("word", "phone"):
-        items = ((cut.id, item) for cut in cuts for item in cut.supervisions[0].alignment[tier])
-        lines = (kaldi.ctm_line(name, item.start, item.end, item.symbol) for name, item in items)
-        write_text(folder / f"{split}.{tier}s.ctm", "".join(lines))
-    for cut in cuts:
+def export(folder: Path, split: Split, cuts: Iterable[MonoCut]) -> None:
+    """In one pass, so that memory does not grow with the corpus."""
+
+    def exported(cut: MonoCut) -> MonoCut:
         tiers = {
             f"{tier}s": [(item.start, round(item.end, 2), item.symbol) for item in items]
             for tier, items in cut.supervisions[0].alignment.items()
         }
         write_textgrid(folder / "textgrids" / f"{kaldi.key_of(cut.id)}.TextGrid", cut.duration, tiers)
+        for tier, ctm in (("words", words), ("phones", phones)):
+            ctm.writelines(kaldi.ctm_line(cut.id, *interval) for interval in tiers[tier])
+        return cut
+
+    with writing(folder / f"{split}.words.ctm") as words, writing(folder / f"{split}.phones.ctm") as phones:
+        store.write_cuts(folder, split, map(exported, cuts))

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 import torch
 
-from earmark.acoustic.gop import phone_posteriors
 from earmark.corpus.phones import PhoneSet, base_phone
 from earmark.features import store
 from earmark.models.variants import Run
@@ -80,6 +79,6 @@ def gop_pictures(examples: Sequence[Example], phones: PhoneSet, networks: Networ
         (cut,) = example.part.cuts
         network = networks.strangers_to(cut.supervisions[0].speaker)[0]
         hearing = network.hear(store.load(cut, "fbank"), store.load(cut, "encoder"))
-        log_posteriors = np.log(phone_posteriors(hearing.log_posteriors))[example.start :]
+        log_posteriors = np.log(hearing.phone_posteriors)[example.start :]
         caption = "What the filter-bank network hears in each expected phone, and each rival's GOP (Figures 3.2, 3.3)"
         yield Picture(caption, plots.gop_alignment(log_posteriors, phones.names, example.spans, example.title))

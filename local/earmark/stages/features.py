@@ -5,14 +5,16 @@ from pathlib import Path
 
 from earmark.console import log, progress
 from earmark.corpus.audio import read_audio
-from earmark.corpus.manifests import read_recordings, read_utterances
+from earmark.corpus.manifests import iter_recordings, iter_utterances
 from earmark.corpus.utterance import SPLITS
+from earmark.errors import InputError
 from earmark.features import store
 from earmark.features.encoder import Encoder
 from earmark.features.frames import levelled
 from earmark.features.projection import Projection
 from earmark.features.spectral import MelSpectrum, with_deltas
-from earmark.files import write_text
+from earmark.files import read_text, write_text
+from earmark.stages import start
 from earmark.stages.job import Job
 from earmark.tensors import read_tensors, write_tensors
 
@@ -23,14 +25,18 @@ _PROJECTION_FRAMES = 60_000  # bounds memory where recordings are long
 def fit_projection(job: Job, data: Path, out: Path) -> None:
     if (out / PROJECTION).exists():
         return
+    if model := start.load(data):
+        write_text(out / SIGNATURE, model.config.encoder_signature)
+        write_tensors(out / PROJECTION, model.projection.state_dict(), half=True)
+        return
     settings = job.settings.encoder
     encoder = Encoder(settings.name, settings.layers)
-    train = [utterance for utterance in read_utterances(data) if utterance.split == "train"]
+    train = [Path(utterance.audio) for utterance in iter_utterances(data) if utterance.split == "train"]
     sample = random.Random(0).sample(train, min(settings.projection_utterances, len(train)))
     frames_each = _PROJECTION_FRAMES // len(sample)
     pieces = (
-        next(encoder.pieces(levelled(read_audio(Path(utterance.audio)))))[:, :frames_each]
-        for utterance in progress(sample, "fitting the projection")
+        next(encoder.pieces(levelled(read_audio(audio))))[:, :frames_each]
+        for audio in progress(sample, "fitting the projection")
     )
     projection = Projection.fit(pieces, settings.components)
     write_text(out / SIGNATURE, encoder.signature)
@@ -40,12 +46,14 @@ def fit_projection(job: Job, data: Path, out: Path) -> None:
 def extract(job: Job, data: Path, out: Path) -> None:
     encoder = Encoder(job.settings.encoder.name, job.settings.encoder.layers)
     projection = Projection(**read_tensors(out / PROJECTION))
-    share = job.share(list(enumerate(read_utterances(data))))
-    for index, utterance in progress(share, f"features {job.number}/{job.count}"):
+    if encoder.signature != read_text(out / SIGNATURE):
+        raise InputError(f"{job.settings.encoder.name}: the projection was fitted on other weights. Use the same ones.")
+    share = [(index, Path(utterance.audio)) for index, utterance in job.share(enumerate(iter_utterances(data)))]
+    for index, audio in progress(share, f"features {job.number}/{job.count}"):
         paths = [store.array_path(out, index, stream) for stream in store.STREAMS]
         if all(path.exists() for path in paths):
             continue
-        samples = levelled(read_audio(Path(utterance.audio)))
+        samples = levelled(read_audio(audio))
         spectrum = MelSpectrum.of(samples)
         arrays = with_deltas(spectrum.plp()), spectrum.fbank(), projection(encoder.pieces(samples))
         for path, array in zip(paths, arrays, strict=True):
@@ -54,7 +62,7 @@ def extract(job: Job, data: Path, out: Path) -> None:
 
 
 def collect(job: Job, data: Path, out: Path) -> None:
-    utterances, recordings = read_utterances(data), read_recordings(data)
     for split in SPLITS:
-        members = [(index, utterance) for index, utterance in enumerate(utterances) if utterance.split == split]
-        store.write_cuts(out, split, [store.cut_of(u, recordings[u.id], out, index) for index, u in members])
+        entries = enumerate(zip(iter_utterances(data), iter_recordings(data), strict=True))
+        cuts = (store.cut_of(u, recording, out, index) for index, (u, recording) in entries if u.split == split)
+        store.write_cuts(out, split, cuts)

@@ -1,15 +1,17 @@
 """Stage 6: align with each DNN-HMM, and compute GOP and the posterior features of every phone."""
 
+from collections.abc import Iterable, Iterator
 from itertools import product
 from pathlib import Path
 
 import numpy as np
+from lhotse import MonoCut
 
 from earmark.acoustic.alignment import Aligner
-from earmark.acoustic.gop import gop, log_ratios, phone_means, phone_posteriors
+from earmark.acoustic.gop import gop, log_ratios, phone_means
 from earmark.acoustic.network import Hearing
 from earmark.console import progress
-from earmark.corpus.kaldi import write_archive
+from earmark.corpus.kaldi import archive
 from earmark.corpus.utterance import Split
 from earmark.features import store
 from earmark.stages import aligned
@@ -21,20 +23,23 @@ _LONGEST_FIRST: tuple[Split, ...] = ("test", "train", "dev")
 
 
 def compute(job: Job, data: Path, features: Path, posteriors: Path, out: Path) -> None:
-    language = Language(data)
-    for name, split in job.share(list(product(INPUTS, _LONGEST_FIRST))):
+    for name, split in job.share(product(INPUTS, _LONGEST_FIRST)):
+        cuts = progress(store.iter_cuts(features, split), f"GOP on {name}, {split}")
         networks = Networks(posteriors, name, job.settings)
-        cuts, scores, vectors = store.read_cuts(features, split), {}, {}
-        for cut in progress(cuts, f"GOP on {name}, {split}"):
+        aligned.export(out / name, split, _scored(cuts, Language(data), networks, out / name, split))
+
+
+def _scored(
+    cuts: Iterable[MonoCut], language: Language, networks: Networks, out: Path, split: Split
+) -> Iterator[MonoCut]:
+    with archive(out / f"{split}.gop.ark") as add_scores, archive(out / f"{split}.feats.ark") as add_vectors:
+        for cut in cuts:
             utterance, frames = utterance_of(cut), (store.load(cut, "fbank"), store.load(cut, "encoder"))
             hearing = Hearing.mean([network.hear(*frames) for network in networks.strangers_to(utterance.speaker)])
             alignment, _ = Aligner(language.variants(utterance), language.phones)(hearing.log_likelihoods)
-            means = phone_means(np.log(phone_posteriors(hearing.log_posteriors)), alignment)
+            means = phone_means(np.log(hearing.phone_posteriors), alignment)
             expected = np.array(language.phones.numbers(alignment.symbols))
-            scores[cut.id] = gop(means, expected)
+            add_scores(cut.id, scores := gop(means, expected))
             # The columns of Kaldi's compute-gop: the phone, its log posteriors, and their ratios.
-            vectors[cut.id] = np.hstack([expected[:, None], means, log_ratios(means, expected)], dtype=np.float32)
-            aligned.attach(cut, alignment, scores[cut.id])
-        aligned.export(out / name, split, cuts)
-        write_archive(out / name / f"{split}.gop.ark", scores.items())
-        write_archive(out / name / f"{split}.feats.ark", vectors.items())
+            add_vectors(cut.id, np.hstack([expected[:, None], means, log_ratios(means, expected)]))
+            yield aligned.attach(cut, alignment, scores)

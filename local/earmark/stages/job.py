@@ -1,7 +1,8 @@
 """What every stage function is given."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import TypeVar
 
 from earmark.settings import Settings
@@ -15,5 +16,5 @@ class Job:
     number: int = 1  # counted from 1, as in JOB=1:N
     count: int = 1
 
-    def share(self, items: Sequence[Item]) -> Sequence[Item]:
-        return items[self.number - 1 :: self.count]
+    def share(self, items: Iterable[Item]) -> Iterator[Item]:
+        return islice(items, self.number - 1, None, self.count)

@@ -1,27 +1,35 @@
 """Stages 0 and 1: a recipe's prepare.py fetches its corpus and reads it, and the result becomes lhotse manifests."""
 
 import hashlib
+import inspect
 import runpy
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import msgspec
+import soundfile
 from lhotse import Recording
 
 from earmark.console import log, progress
 from earmark.corpus import kaldi
-from earmark.corpus.audio import decode
+from earmark.corpus.audio import SAMPLE_RATE, decode, read_audio
+from earmark.corpus.lexicon import Lexicon
 from earmark.corpus.manifests import recording_of, write_manifests
 from earmark.corpus.rejections import write_rejections
 from earmark.corpus.utterance import Rejection, Utterance
 from earmark.errors import InputError
-from earmark.files import write_text
+from earmark.files import atomic, write_text
+from earmark.stages.aligned import LEXICON
 from earmark.stages.job import Job
 
 AUDIO_DIGESTS = "audio.sha256"  # lets later stages notice a recording that changed but kept its length
+_OVERSHOOT_SECONDS = 0.5  # Kaldi's own tolerance
+_ONE_AT_A_TIME, _whole = Lock(), lru_cache(maxsize=2)(read_audio)  # neighbouring segments share a recording
 
 
 def fetch(job: Job, reader: Path, out: Path) -> None:
@@ -29,9 +37,24 @@ def fetch(job: Job, reader: Path, out: Path) -> None:
 
 
 def prepare(job: Job, reader: Path, corpus: Path, out: Path) -> None:
-    entries = list(_function(reader, "read")(corpus.resolve()))
+    entries = []
+    for entry in read(job, reader, corpus):
+        if isinstance(entry, Lexicon):
+            entry.write(out / LEXICON)
+        else:
+            entries.append(entry)
+    write(job, entries, corpus, out)
+
+
+def read(job: Job, reader: Path, corpus: Path) -> Iterable[Utterance | Rejection | Lexicon]:
+    """A reader that takes a second argument gets the config's [corpus] table."""
+    function = _function(reader, "read")
+    return function(*(corpus.resolve(), job.settings.corpus)[: len(inspect.signature(function).parameters)])
+
+
+def write(job: Job, entries: Sequence[Utterance | Rejection], corpus: Path, out: Path) -> None:
     if not entries:
-        raise InputError(f"{corpus}: {reader.name} found no utterances here. Check --corpus.")
+        raise InputError(f"{corpus}: no utterances were found here. Check --corpus.")
     copies = Counter(entry.id for entry in entries)
 
     def examine(entry: Utterance | Rejection) -> tuple[Utterance, Recording, str] | Rejection:
@@ -43,6 +66,8 @@ def prepare(job: Job, reader: Path, corpus: Path, out: Path) -> None:
             utterance = msgspec.convert(msgspec.to_builtins(entry), Utterance)
             if kaldi.is_pipe(utterance.audio):
                 utterance.audio = str(_run_pipe(job, utterance, corpus, out))
+            if utterance.span:
+                utterance.audio, utterance.span = str(_cut_out(utterance, utterance.span, out)), None
             audio = decode(Path(utterance.audio))
         except InputError as error:
             return Rejection(entry.id, str(error))
@@ -67,6 +92,22 @@ def _run_pipe(job: Job, utterance: Utterance, corpus: Path, out: Path) -> Path:
         )
     target = out.resolve() / "audio" / f"{kaldi.key_of(utterance.id)}.wav"
     kaldi.run_pipe(utterance.audio, target, corpus)
+    return target
+
+
+def _cut_out(utterance: Utterance, span: tuple[float, float], out: Path) -> Path:
+    """An end of -1 is the recording's, as in Kaldi."""
+    with _ONE_AT_A_TIME:
+        samples = _whole(Path(utterance.audio))
+    (start, end), seconds = span, len(samples) / SAMPLE_RATE
+    end = seconds if end == -1 else end
+    if not 0 <= start < min(end, seconds) or end > seconds + _OVERSHOOT_SECONDS:
+        raise InputError(f"{start} to {end} s lies outside {utterance.audio}, which lasts {seconds:.2f} s; correct it")
+    target = out.resolve() / "audio" / f"{kaldi.key_of(utterance.id)}.flac"
+    with atomic(target) as partial:
+        soundfile.write(
+            partial, samples[round(start * SAMPLE_RATE) : round(end * SAMPLE_RATE)].clip(-1, 1), SAMPLE_RATE
+        )
     return target
 
 

@@ -16,7 +16,7 @@ from earmark.corpus.split import folds_by_speaker
 from earmark.features import store
 from earmark.files import read_text, write_text
 from earmark.settings import NetworkSettings, Settings
-from earmark.stages import align
+from earmark.stages import align, start
 from earmark.stages.aligned import Language, utterance_of
 from earmark.stages.job import Job
 from earmark.stages.record import SCRATCH
@@ -48,8 +48,12 @@ def train(job: Job, data: Path, features: Path, alignments: Path, out: Path) -> 
         if _path(out, name, fold).exists():
             continue
         settings = _settings(job.settings, name)
-        folds = folds_by_speaker(map(utterance_of, train_cuts), settings.folds, seed=0) if settings.folds > 1 else {}
+        borrowed = start.load(data) if name == "encoder" else None  # it has heard none of these speakers
+        folds = {} if borrowed else folds_by_speaker(map(utterance_of, train_cuts), settings.folds, seed=0)
         write_text(out / name / "folds.json", json.dumps(folds, indent=1))
+        if borrowed:
+            write_tensors(_path(out, name, fold), borrowed.acoustic[fold].state_dict(), half=True)
+            continue
         heard = [cut for cut in train_cuts if folds.get(cut.supervisions[0].speaker) != fold]
         data_sets = examples_of(heard, settings), examples_of(dev_cuts, settings)
         network = train_network(f"{name}-{fold + 1}", settings, classes, *data_sets, out / SCRATCH, seed=fold)

@@ -4,6 +4,7 @@ segment, phone               (items, references) error probabilities, for the as
 independent_segment, _phone  (items, 1) the same from L_A alone, if the model has one
 phone_score                  (phones,) from 0 to 2; or phone_quality, on any scale that rises with it
 word_score, sentence_score   (items, aspects), if the model has them
+flagged, heard               (phones,) the scorer's verdicts, and the numbers of the phones that it heard
 """
 
 from collections.abc import Mapping, Sequence
@@ -15,10 +16,11 @@ import torch
 from scipy.special import logit
 from torch import Tensor
 
+from earmark.corpus.phones import SILENCE, PhoneSet
 from earmark.corpus.tables import write_table
 from earmark.corpus.utterance import BEST_PHONE_SCORE, SENTENCE_ASPECTS, WORD_ASPECTS, Split
 from earmark.features.frames import FRAME_SECONDS
-from earmark.scoring.results import Assessment
+from earmark.scoring.results import FLAGGED, Assessment
 from earmark.stages.labelled import Labelled
 from earmark.tensors import prefixed, read_tensors, under, write_tensors
 from earmark.training import History
@@ -48,16 +50,19 @@ def read_logits(folder: Path, split: Split) -> dict[str, Tensor]:
     return under(split, read_tensors(folder / _LOGITS))
 
 
-def from_assessments(results: Sequence[Assessment], part: Labelled) -> Predictions:
+def from_assessments(results: Sequence[Assessment], part: Labelled, phone_set: PhoneSet) -> Predictions:
     """From exactly what `earmark score` gives its users."""
     words = [word for result in results for word in result.expected_words]
     word = [[getattr(word, aspect) for aspect in WORD_ASPECTS] for word in words]
     sentence = [[getattr(result.scores, aspect) for aspect in SENTENCE_ASPECTS] for result in results]
+    phones = [phone for word in words for phone in word.phones]
     credit = _assessor_scores(results, part) / BEST_PHONE_SCORE
     return {
         "segment": -np.expm1(part.windows.total(np.log(np.nan_to_num(credit).clip(min=1e-4)))),
         "phone": 1 - credit,
-        "phone_score": np.array([phone.score for word in words for phone in word.phones], float),
+        "phone_score": np.array([phone.score for phone in phones], float),
+        "flagged": np.array([phone.verdict in FLAGGED for phone in phones]),
+        "heard": np.array(phone_set.numbers([phone.heard or SILENCE for phone in phones])),
         "word_score": np.array(word, float),
         "sentence_score": np.array(sentence, float),
     }

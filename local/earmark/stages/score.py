@@ -53,7 +53,12 @@ def score(job: Job, data: Path, gop: Path, models: Path, out: Path) -> None:
     synthetic = any(utterance.synthetic for utterance in shown.utterances)
     frame, claims = results.frame().assign(speech="synthetic" if synthetic else "real"), judge_claims(results, split)
     notes = [_SYNTHETIC] * synthetic + [f"Failed: {read_text(models / run.folder / FAILED)}" for run in failed]
-    if unscored := sorted(set(assessors_of(shown.utterances)) - set(frame.query("model == 'gop'").reference)):
+    if shown.withholds_ratings:
+        notes.append("With fewer than three speakers none can be held out, so no rating was learnt from or evaluated.")
+    elif frame.empty:
+        notes.append("There are no ratings to evaluate against.")
+    unscored = sorted(set(assessors_of(shown.utterances)) - set(frame.query("model == 'gop'").reference))
+    if unscored and not np.isnan(shown.phone_errors).all():
         notes.append(f"No κ with {', '.join(unscored)}: that needs their phone ratings in both train and dev.")
     notes += [
         f"Scored on {split}: {len(shown.cuts):,} utterances, {len(shown.phones):,} phones and {len(shown.windows):,} "

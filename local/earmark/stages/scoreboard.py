@@ -34,6 +34,8 @@ class Scoreboard:
 
     def model(self, name: str, predictions: BySplit) -> Results:
         results = self._detector(name, [predictions]) | self._scores(name, predictions)
+        if "flagged" in predictions["dev"]:
+            results |= self._verdicts(name, predictions)
         if "independent_segment" in predictions["dev"]:  # Table 5.4
             alone = {s: {level: kinds[f"independent_{level}"] for level in LEVELS} for s, kinds in predictions.items()}
             results |= self._detector(f"{name}-independent", [alone])
@@ -146,7 +148,7 @@ class Scoreboard:
         return results
 
     def _scores(self, name: str, predictions: BySplit) -> Results:
-        """Against the panel's scores. A word's or sentence's plain metric is for its total."""
+        """Against the panel's scores, and each assessor's of words and sentences. A plain metric is the total's."""
         results, kind = Results(), "phone_score" if "phone_score" in predictions["dev"] else "phone_quality"
         dev_errors = severe_errors(self.labelled["dev"].panel.phone[:, 0])
         threshold, _ = best_threshold(dev_errors, -predictions["dev"][kind], "f1")
@@ -159,9 +161,22 @@ class Scoreboard:
             results.add(name, "mean", split, "phone", metrics)
             for level, aspects in (("word", WORD_ASPECTS), ("sentence", SENTENCE_ASPECTS)):
                 for column, aspect in enumerate(aspects if f"{level}_score" in kinds else ()):
-                    marks, predicted = getattr(part.panel, level)[:, column, 0], kinds[f"{level}_score"][:, column]
-                    metrics = regression(marks, predicted, part.speakers(level))
-                    results.add(name, "mean", split, level, metrics, "" if aspect == "total" else f"-{aspect}")
+                    marks = np.hstack([getattr(scores, level)[:, column] for scores in (part.panel, part.each)])
+                    for reference, own in zip(["mean", *self.assessors], marks.T, strict=True):
+                        metrics = regression(own, kinds[f"{level}_score"][:, column], part.speakers(level))
+                        results.add(name, reference, split, level, metrics, "" if aspect == "total" else f"-{aspect}")
+        return results
+
+    def _verdicts(self, name: str, predictions: BySplit) -> Results:
+        """The flags that users see; and, of the errors caught, how often the phone that was said is named rightly."""
+        results = Results()
+        for split, reference in product(self.splits, (name for level, name in self._tasks if level == "phone")):
+            (truth, speakers), kinds = self._truth(split, "phone", reference), predictions[split]
+            flagged = self._of(kinds["flagged"][:, None], reference) > 0
+            told, heard = (self._of(x[:, None], reference) for x in (self.labelled[split].heard, kinds["heard"]))
+            results.add(name, reference, split, "phone", detection(truth, flagged, speakers), "-verdict")
+            named = np.where((truth == 1) & flagged & ~np.isnan(told), told == heard, np.nan)
+            results.add(name, reference, split, "phone", {"diagnosis-accuracy": mean(named, speakers)})
         return results
 
     def _truth(self, split: Split, level: str, reference: str) -> tuple[np.ndarray, np.ndarray]:

@@ -22,6 +22,8 @@ def plan(job: Job, data: Path, features: Path, posteriors: Path, gop: Path, out:
     pending = []
     for run in runs(settings):
         own = {"asim": run.asim} if run.asim else {"scorer": settings.scorer, "leniency": settings.leniency}
+        if not run.asim and settings.start.model:
+            own = {**own, "start": settings.start}
         if record.begin(out / run.folder, {**own, "labels": settings.labels}, list(inputs)):
             pending.append(run)
     if factors := {run.model: run.asim.factors for run in pending if run.asim and run.asim.factors}:

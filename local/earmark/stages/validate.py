@@ -1,4 +1,4 @@
-"""Stage 2: reject what cannot be used, settle the pronunciations, and draw the dev speakers."""
+"""Stage 2: reject what cannot be used, settle the pronunciations, and draw the dev and test speakers."""
 
 import shutil
 from collections.abc import Sequence
@@ -14,14 +14,15 @@ from earmark.corpus.lexicon import Lexicon
 from earmark.corpus.manifests import read_recordings, read_utterances, write_manifests
 from earmark.corpus.phones import PhoneSet
 from earmark.corpus.rejections import REJECTED, read_rejections, write_rejections
-from earmark.corpus.split import balanced_sample
+from earmark.corpus.split import complete_splits
 from earmark.corpus.text import pronounce
 from earmark.corpus.utterance import SPLITS, Rejection, Utterance
 from earmark.corpus.validation import faults, leaked_speakers
 from earmark.errors import InputError
 from earmark.features.frames import FRAME_SECONDS
 from earmark.files import atomic
-from earmark.stages.aligned import LEXICON, PHONES, variants_of
+from earmark.stages import start
+from earmark.stages.aligned import LEXICON, OWN_LEXICON, PHONES, variants_of
 from earmark.stages.job import Job
 from earmark.stages.manifests import AUDIO_DIGESTS
 
@@ -32,9 +33,10 @@ def validate(job: Job, raw: Path, out: Path) -> None:
     settings = job.settings.validation
     utterances, recordings, rejections = read_utterances(raw), read_recordings(raw), read_rejections(raw)
     total = len(utterances) + len(rejections)
-    lexicon = Lexicon.english()
-    if settings.lexicon:
-        lexicon = lexicon.overridden_by(Lexicon.read(Path(settings.lexicon)))
+    lexicon, own_path = Lexicon.english(), Path(settings.lexicon or raw / LEXICON)
+    if settings.lexicon or own_path.exists():
+        (own := Lexicon.read(own_path)).write(out / OWN_LEXICON)
+        lexicon = own.completed()
 
     leaks = leaked_speakers(utterances)
     kept: list[Utterance] = []
@@ -55,11 +57,16 @@ def validate(job: Job, raw: Path, out: Path) -> None:
 
     write_rejections(out, rejections)
     _report(rejections, total, settings.max_rejected_share, out)
-    _draw_dev(kept, settings.dev_share, settings.seed, raw)
+    try:
+        complete_splits(kept, settings)
+    except InputError as error:
+        raise InputError(f"{raw}: {error}") from error
     write_manifests(out, [(utterance, recordings[utterance.id]) for utterance in kept])
     Lexicon(entries).write(out / LEXICON)
-    canonical = {phone for utterance in kept for word in utterance.phones or [] for phone in word}
-    PhoneSet(canonical | Lexicon(entries).phones).write(out / PHONES)
+    phones = {phone for u in kept for word in u.phones or [] for phone in word} | Lexicon(entries).phones
+    rated_hours = sum(recordings[u.id].duration for u in kept if u.split == "train" and u.ratings) / 3600
+    model = start.choose(job.settings, phones, rated_hours, out)
+    (model.phones if model else PhoneSet(phones)).write(out / PHONES)
     with atomic(out / AUDIO_DIGESTS) as partial:
         shutil.copyfile(raw / AUDIO_DIGESTS, partial)
     for split in SPLITS:
@@ -93,18 +100,3 @@ def _report(rejections: list[Rejection], total: int, max_share: float, out: Path
             "Mend them, or raise max_rejected_share under [validation]."
         )
     log(f"{summary}; see {out / REJECTED}." if rejections else f"All {total} utterances are valid.")
-
-
-def _draw_dev(utterances: list[Utterance], share: float, seed: int, raw: Path) -> None:
-    train = [utterance for utterance in utterances if utterance.split == "train"]
-    if not any(utterance.split == "dev" for utterance in utterances):
-        speakers = balanced_sample(train, share, seed)
-        for utterance in train:
-            if utterance.speaker in speakers:
-                utterance.split = "dev"
-    counts = {split: len({u.speaker for u in utterances if u.split == split}) for split in SPLITS}
-    if counts["train"] < 2 or not counts["dev"] or not counts["test"]:
-        raise InputError(
-            f"{raw}: the speakers per split are {counts}, but at least 2 for train and 1 each for dev and test "
-            "are needed. Add speakers."
-        )

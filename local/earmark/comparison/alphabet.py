@@ -1,0 +1,64 @@
+"""A recogniser's characters, and text as people type it spelt in them."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+
+import numpy as np
+
+from earmark.corpus import numerals
+from earmark.corpus.lexicon import Lexicon, fold
+from earmark.corpus.text import SYMBOLS, is_spoken, written_words
+from earmark.errors import InputError
+
+_FIGURES = re.compile(r"[^\sa-z]*\d[^\sa-z]*(?:st|nd|rd|th|s)?(?![a-z])|\d+")
+
+
+class Alphabet:
+    def __init__(self, vocabulary: Mapping[str, int], blank: int, english: bool) -> None:
+        """Figures and symbols can be read out only in English."""
+        self.blank, self._english = blank, english
+        self._columns = {" " if token == "|" else token.lower(): number for token, number in vocabulary.items()}
+        self._letters = {number: letter for letter, number in self._columns.items() if len(letter) == 1}
+
+    def spell(self, text: str) -> list[str]:
+        """The words in lower case, without punctuation."""
+        words = " ".join("".join(self._letters_of(word)) for word in written_words(text, Lexicon({}))).split()
+        if not words:
+            raise InputError("The text has no words. Give the words that the speaker was asked to read.")
+        return words
+
+    def columns(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """The characters to align, with any word separators, and which of them are letters."""
+        characters = (" " if " " in self._columns else "").join(words)
+        return np.array([self._columns[letter] for letter in characters]), np.array(list(characters)) != " "
+
+    def letter(self, column: int) -> str:
+        """Empty for the blank."""
+        return "" if column == self.blank else self._letters.get(column, "")
+
+    def transcript(self, log_probabilities: np.ndarray) -> str:
+        """Greedy CTC decoding."""
+        return " ".join("".join(self.letter(best) for best, _ in groupby(log_probabilities.argmax(axis=1))).split())
+
+    def _letters_of(self, written: str) -> Iterator[str]:
+        for character in self._read_out(fold(written)) if self._english else fold(written):
+            bare = unicodedata.normalize("NFKD", character)[0]
+            if known := next((form for form in (character, bare) if form in self._columns), None):
+                yield known
+            elif is_spoken(character):
+                raise InputError(
+                    f"The recogniser has no character for {character!r}, in {written!r}. "
+                    "Write the word out in letters, or name a recogniser for its language."
+                )
+            elif character in "- ":
+                yield " "
+
+    @staticmethod
+    def _read_out(word: str) -> str:
+        def reading(figure: re.Match[str]) -> str:
+            parts = [figure[0]] if numerals.readings(figure[0]) else re.split(r"(\d+)", figure[0])
+            return " ".join(["", *((numerals.readings(part) or [part])[0] for part in parts), ""])
+
+        return "".join(f" {SYMBOLS[sign][0]} " if sign in SYMBOLS else sign for sign in _FIGURES.sub(reading, word))

@@ -1,0 +1,74 @@
+"""A character CTC model, and the one distribution that it gives for each character of a text (paper 4.1)."""
+
+import json
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+import torch
+from msgspec import Struct
+from safetensors import SafetensorError
+
+from earmark.comparison.alignment import align, kept_frames
+from earmark.comparison.alphabet import Alphabet
+from earmark.corpus.audio import SAMPLE_RATE
+from earmark.errors import InputError
+from earmark.features.frames import FRAME_SAMPLES, cut_at_pauses
+from earmark.features.wav2vec2 import load_pretrained, prepared
+from earmark.files import read_text
+from earmark.hardware import autocast
+from earmark.hub import locate
+from earmark.settings import ENGLISH_RECOGNISER
+
+_FILES = ("config.json", "vocab.json", "model.safetensors")
+_PIECE_FRAMES = 2000  # of 10 ms; attention is quadratic
+_LONGEST_CHARACTER_SECONDS = 0.2
+
+
+class Recognition(Struct):
+    """Of the text's letters, without the spaces."""
+
+    transcript: str  # what the recogniser heard, unprompted
+    columns: list[int]
+    distributions: list[list[float]]  # (letters, alphabet) log probabilities
+    starts: list[float]
+    ends: list[float]
+
+    def log_probabilities(self) -> np.ndarray:
+        return np.array(self.distributions)
+
+    def probabilities(self) -> np.ndarray:
+        """Of each letter itself: the paper's baseline."""
+        return np.exp(self.log_probabilities()[np.arange(len(self.columns)), self.columns])
+
+
+class Recogniser:
+    def __init__(self, name: str = ENGLISH_RECOGNISER) -> None:
+        folder = locate(name, _FILES)
+        try:
+            self._model = load_pretrained(folder, "AutoModelForCTC")
+            vocabulary = json.loads(read_text(folder / "vocab.json"))
+            self._hop_samples: int = self._model.config.inputs_to_logits_ratio
+        except (SafetensorError, OSError, AttributeError, ValueError) as error:
+            raise InputError(f"{name}: not a whole character CTC model ({error}). Fetch it again.") from error
+        self.is_english = name == ENGLISH_RECOGNISER
+        self.alphabet = Alphabet(vocabulary, self._model.config.pad_token_id, self.is_english)
+
+    def recognise(self, samples: np.ndarray, words: Sequence[str]) -> Recognition:
+        """`words` are as `alphabet.spell` gives them."""
+        frames, (columns, is_letter) = self.log_probabilities(samples), self.alphabet.columns(words)
+        kept = kept_frames(frames, columns, align(frames, columns, self.alphabet.blank))
+        starts = kept * self._hop_samples / SAMPLE_RATE
+        ends = np.minimum(np.append(starts[1:], len(samples) / SAMPLE_RATE), starts + _LONGEST_CHARACTER_SECONDS)
+        kinds = columns, frames[kept].astype(float).round(5), starts.round(2), ends.round(2)
+        return Recognition(self.alphabet.transcript(frames), *(kind[is_letter].tolist() for kind in kinds))
+
+    @torch.no_grad()
+    def log_probabilities(self, samples: np.ndarray) -> np.ndarray:
+        """(frames, alphabet), with the blank."""
+        pieces, samples = [], np.pad(samples, (0, max(2 * self._hop_samples - len(samples), 0)))
+        for start, end in pairwise(FRAME_SAMPLES * np.array(cut_at_pauses(samples, _PIECE_FRAMES))):
+            with autocast():
+                logits = self._model(prepared(torch.from_numpy(samples[start:end]))).logits[0]
+            pieces.append(logits[: (end - start) // self._hop_samples].float().log_softmax(dim=1))
+        return torch.cat(pieces).cpu().numpy()

@@ -1,0 +1,123 @@
+"""Spreadsheets of recordings, transcripts and ratings. All rows about one recording are merged, from any table."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from earmark.console import log
+from earmark.corpus.lexicon import Lexicon
+from earmark.corpus.marks import COLUMNS, PLACES, Marks, has_marks
+from earmark.corpus.tables import read_table
+from earmark.corpus.text import written_words
+from earmark.corpus.utterance import Rating, Rejection, Utterance
+from earmark.errors import InputError
+
+SUFFIXES = (".csv", ".tsv", ".xlsx")
+_OTHER_NAMES = {
+    **dict.fromkeys(("file", "filename", "path", "recording"), "audio"),
+    **dict.fromkeys(("transcript", "sentence"), "text"),
+    **dict.fromkeys(("rater", "annotator"), "assessor"),
+    **{"item": "id", "rating": "score"},
+}
+_KEYS = "audio or id or speaker or file or filename or path or recording or item"
+_FIELDS = ("id", "audio", "text", "speaker", "split", "phones")
+_SPLITS = {"training": "train", "valid": "dev", "validation": "dev"}
+
+Row = tuple[Path, int, dict[str, str]]  # its table, line and cells
+Rated = tuple[Utterance, dict[str, Rating]]  # the ratings are still on the user's scales
+
+
+class Sheets:
+    def __init__(self, tables: Sequence[Path]) -> None:
+        self._frames = {table: _read(table) for table in tables}
+        self._marks = {table: Marks(frame, table) for table, frame in self._frames.items()}
+        self._is_rated = any(map(has_marks, self._frames.values()))
+
+    def applied_to(self, listed: Sequence[Utterance | Rejection]) -> Iterator[Rated | Rejection]:
+        by_recording, by_speaker = self._grouped()
+        entries: list[Rated] = []
+        extras: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))  # column -> speaker -> values
+        bases = [(entry.id, entry) for entry in listed if isinstance(entry, Utterance)]
+        for name, base in bases + [(name, None) for name in sorted(by_recording.keys() - {e.id for e in listed})]:
+            try:
+                entries.append(self._merged(name, base, by_recording[name]))
+            except InputError as error:
+                yield Rejection(name, str(error))
+                continue
+            speaker = entries[-1][0].speaker
+            for _, _, cells in by_recording[name] + by_speaker[speaker]:
+                for column in cells.keys() - {*_FIELDS, *COLUMNS, *PLACES, "assessor"}:
+                    extras[column][speaker] |= {cells[column]} - {""}
+        steady = sorted(column for column, seen in extras.items() if all(len(own) < 2 for own in seen.values()))
+        for columns, fate in ((steady, "describe the speakers"), (sorted(extras.keys() - set(steady)), "are not used")):
+            if columns:
+                log(f"These columns {fate}: {', '.join(columns)}.")
+        for utterance, ratings in entries:
+            utterance.metadata |= {column: value for column in steady for value in extras[column][utterance.speaker]}
+            yield utterance, ratings
+
+    def _grouped(self) -> tuple[dict[str, list[Row]], dict[str, list[Row]]]:
+        """A recording with no id goes by its path, without the extension."""
+        rows: list[Row] = [
+            (table, *row) for table, frame in self._frames.items() for row in frame.to_dict("index").items()
+        ]
+        ids = {cells["audio"]: cells["id"] for _, _, cells in rows if cells.get("audio") and cells.get("id")}
+        by_recording, by_speaker = defaultdict(list), defaultdict(list)
+        for table, line, cells in rows:
+            if "id" not in cells and "audio" not in cells:
+                by_speaker[cells["speaker"]].append((table, line, cells))
+                continue
+            audio = cells.get("audio", "")
+            name = cells.get("id") or ids.get(audio) or audio.replace("\\", "/").removesuffix(Path(audio).suffix)
+            if not name:
+                raise InputError(f"{table}, line {line} names no recording. Fill in its audio or id.")
+            by_recording[name].append((table, line, cells))
+        return by_recording, by_speaker
+
+    def _merged(self, name: str, base: Utterance | None, rows: list[Row]) -> Rated:
+        utterance, fields = base or Utterance(name, "", "", []), _agreed(rows)
+        if "audio" in fields and base is None:
+            utterance.audio = str(rows[0][0].parent / fields["audio"].replace("\\", "/"))
+        if "text" in fields:
+            utterance.words = written_words(fields["text"], Lexicon({}))
+        if "phones" in fields:
+            utterance.phones = [word.split() for word in fields["phones"].split("|")]
+        if "split" in fields:
+            utterance.split = _SPLITS.get(fields["split"].lower(), fields["split"].lower())  # type: ignore[assignment]
+        # Unrated speech is never evaluated, so it need not be kept apart by speaker.
+        utterance.speaker = fields.get("speaker", utterance.speaker) or ("" if self._is_rated else name)
+        if not utterance.audio:
+            raise InputError(f"{rows[0][0]}, line {rows[0][1]}: no recording has this id; correct it, or add its audio")
+        ratings: dict[str, Rating] = defaultdict(Rating)
+        for table, line, cells in rows:
+            try:
+                self._marks[table].add(line, ratings[cells.get("assessor", "assessor")], utterance)
+            except InputError as error:
+                raise InputError(f"{table}, line {line}: {error}") from error
+            if ratings.get("", Rating()) != Rating():
+                raise InputError(f"{table}, line {line} has marks but no assessor; name one")
+        return utterance, {assessor: rating for assessor, rating in ratings.items() if rating != Rating()}
+
+
+def _read(table: Path) -> pd.DataFrame:
+    frame = read_table(table, [_KEYS])
+    frame.columns = frame.columns.str.replace(" ", "_")
+    for other, name in _OTHER_NAMES.items():
+        if name not in frame:
+            frame = frame.rename(columns={other: name})
+    if "assessor" in frame and not any(column in frame for column in COLUMNS):
+        raise InputError(f"{table} names assessors, but has no column of marks. Name one of {', '.join(COLUMNS)}.")
+    return frame
+
+
+def _agreed(rows: list[Row]) -> dict[str, str]:
+    fields: dict[str, str] = {}
+    for table, line, cells in rows:
+        for field in _FIELDS:
+            if (value := cells.get(field)) and fields.setdefault(field, value) != value:
+                raise InputError(
+                    f"{table}, line {line}: its {field} is {value!r}, but {fields[field]!r} in an earlier row; keep one"
+                )
+    return fields

@@ -1,0 +1,1 @@
+"""`earmark serve`: the practice page, and scoring over HTTP."""

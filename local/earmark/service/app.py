@@ -1,0 +1,73 @@
+"""The ASGI application."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
+from msgspec.structs import replace
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, Response
+from starlette.routing import Route
+
+from earmark.corpus.audio import decode
+from earmark.errors import InputError, TooLongError
+from earmark.report.assessment import as_html, as_json
+from earmark.report.pages import render
+from earmark.scoring.results import Assessment
+from earmark.scoring.scorer import Scorer
+from earmark.service.limits import Limits
+from earmark.service.openapi import description
+from earmark.service.upload import Upload, receive
+
+# The page can load nothing from elsewhere, and can send a recording nowhere else.
+_POLICY = (
+    "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:; media-src blob:; "
+    "connect-src 'self' blob:; form-action 'none'; frame-ancestors 'none'"
+)
+
+
+def application(scorer: Scorer, limits: Limits) -> Starlette:
+    # One at a time, on all the cores: a score then never depends on how busy the server is.
+    worker, places = ThreadPoolExecutor(1), asyncio.Semaphore(limits.queue)
+    page, openapi = render("practice.html", limits=limits), description(limits)
+
+    def assess(upload: Upload) -> Assessment:
+        try:
+            samples = decode(upload.audio, limits.seconds).samples
+            return scorer.score(
+                samples, upload.text, phones=upload.phones, assessor=upload.assessor, force=upload.force
+            )
+        except InputError as error:
+            raise HTTPException(413 if isinstance(error, TooLongError) else 422, str(error)) from error
+
+    async def score(request: Request) -> Response:
+        if places.locked():
+            raise HTTPException(429, f"{limits.queue} recordings are waiting. Try again soon.", {"Retry-After": "2"})
+        async with places:
+            upload = await receive(request, limits)
+            result = replace(await asyncio.get_running_loop().run_in_executor(worker, assess, upload), id=upload.id)
+        if request.query_params.get("view") == "html":
+            return HTMLResponse(as_html(result), headers={"Content-Security-Policy": "default-src 'none'"})
+        return Response(as_json(result, times_only=False), media_type="application/json")
+
+    async def practise(request: Request) -> Response:
+        return HTMLResponse(page, headers={"Content-Security-Policy": _POLICY})
+
+    async def health(request: Request) -> Response:
+        return JSONResponse({"status": "ok"})
+
+    async def describe(request: Request) -> Response:
+        return JSONResponse(openapi)
+
+    async def refuse(request: Request, error: Exception) -> Response:
+        assert isinstance(error, HTTPException)
+        return JSONResponse({"status": "error", "message": error.detail}, error.status_code, error.headers)
+
+    routes = [
+        Route("/", practise),
+        Route("/healthz", health),
+        Route("/openapi.json", describe),
+        Route("/v1/score", score, methods=["POST"]),
+    ]
+    return Starlette(routes=routes, exception_handlers={HTTPException: refuse})

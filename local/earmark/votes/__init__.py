@@ -1,0 +1,1 @@
+"""The crowd-votes paper's study: can pronunciation scores tell which clips a crowd voted down?"""

@@ -1,0 +1,170 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+import soundfile
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from lhotse import CutSet, Recording, RecordingSet, SupervisionSegment, SupervisionSet
+
+from earmark.corpus.audio import read_audio
+from earmark.corpus.manifests import read_utterances
+from earmark.corpus.rejections import read_rejections
+from earmark.corpus.utterance import Rating, Rejection
+from earmark.errors import InputError
+from earmark.intake.folder import read_corpus
+from earmark.intake.scales import usual_scale
+from earmark.settings import Settings
+from earmark.stages import manifests
+from earmark.stages.job import Job
+
+WIDE = """audio,speaker,text,phones,assessor,phone_scores,word_scores,fluency,age
+a/1.wav,ann,"So, so true",S OW | S OW | T R UW,ben,1 1 | 0 1 | 1 - 1,5 2 -,80,9
+a/1.wav,ann,,,cleo,,1 3 5,,9
+"""
+LONG = {
+    "recordings.tsv": "My class\n\nID\tFile\tSpeaker\tTranscript\tPhones\na/1\ta/1.wav\tann\tSo, so true\tS OW | S OW | T R UW",
+    "speakers.csv": "speaker;age\nann;9",
+    "ratings.csv": "id,rater,word,phone,score,fluency\na/1,ben,,,,80\na/1,ben,so,,5\na/1,ben,so,,2\n"
+    + "".join(f"a/1,ben,{mark}\n" for mark in ("so,S,1", "so,OW,1", "so,s,0", "so,OW,1", "true,T,1", "true,UW,1"))
+    + "a/1,cleo,True,,5\na/1,cleo,so,,1\na/1,cleo,so,,3\n",
+}
+
+
+def read(folder, files, **scales):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(exist_ok=True, parents=True)
+        (folder / name).write_text(text)
+    return list(read_corpus(folder, scales))
+
+
+@pytest.mark.parametrize("files", [{"all.csv": WIDE}, LONG])
+def test_wide_and_long_tables_give_the_same_marks_on_earmarks_scales(files, tmp_path):
+    (utterance,) = read(tmp_path, files)
+    assert (utterance.id, utterance.audio, utterance.speaker) == ("a/1", str(tmp_path / "a/1.wav"), "ann")
+    assert (utterance.words, utterance.metadata) == (["So", "so", "true"], {"age": "9"})
+    assert utterance.ratings == {
+        "ben": Rating(phones=[[2, 2], [0, 2], [2, None, 2]], words={"total": [10, 2.5, None]}, sentence={"fluency": 8}),
+        "cleo": Rating(words={"total": [0, 5, 10]}),
+    }
+
+
+def test_a_workbook_with_word_positions_and_a_reversed_scale(tmp_path):
+    rows = {"audio": "1.wav", "speaker": 7, "text": "I have 2", "word": [3, 2], "score": [1, 6]}
+    pd.DataFrame(rows).to_excel(tmp_path / "marks.xlsx", index=False)
+    (utterance,) = read(tmp_path, {"~$marks.xlsx": "a lock file"}, word_scale=[6, 1])
+    assert utterance.ratings == {"assessor": Rating(words={"total": [None, 0, 10]})}
+
+
+@pytest.mark.parametrize(
+    ("marks", "scale"),
+    [
+        ([0] * 99 + [1], (0, 1)),
+        ([2, 5, 3.5], (1, 5)),
+        ([4, 9], (0, 10)),
+        ([4] * 20 + [5, 55], (1, 5)),
+        ([-2, 2], (-2, 2)),
+    ],
+)
+def test_the_usual_scale(marks, scale):
+    assert usual_scale(marks) == scale
+
+
+@pytest.mark.parametrize(
+    ("rows", "reason"),
+    [
+        ("1.wav,ann,go on,ben,,3\n1.wav,ann,go in,cleo,,3", "line 3: its text is 'go in', but 'go on'"),
+        ("1.wav,ann,go on,ben,,3\n1.wav,ann,go on,ben,,4", "line 3: this is a second mark"),
+        ("1.wav,ann,go on,ben,go,3\n1.wav,ann,go on,ben,go,4", "line 3: this assessor has marked that already"),
+        ("1.wav,ann,go on,ben,off,3", "'go on' has no word 'off'"),
+        ("1.wav,ann,go on,,,3", "line 2 has marks but no assessor"),
+        ("1.wav,ann,go on,ben,,7", "7 is off the scale of 1 to 5"),
+    ],
+)
+def test_a_doubtful_recording_is_rejected_with_its_line(rows, reason, tmp_path):
+    (rejection,) = read(tmp_path, {"r.csv": f"audio,speaker,text,assessor,word,score\n{rows}"}, sentence_scale=[1, 5])
+    assert reason in rejection.reason
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({}, "has no spreadsheet"),
+        ({"r.csv": "audio,text,assessor,grade\n1.wav,go,ben,4"}, "has no column of marks"),
+        ({"r.csv": "audio,text,word_scores\n1.wav,go on,4 good"}, "line 2: word_scores 'good' is not a number"),
+    ],
+)
+def test_a_doubtful_folder_is_refused(files, message, tmp_path):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, files)
+
+
+@settings(derandomize=True, max_examples=60, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.tuples(*[st.sampled_from(["", "-", "0", "1", "2 | 1", "|", "9", "go", "G", "²"])] * 6), max_size=3))
+def test_every_recording_is_kept_or_rejected_whatever_its_cells(tmp_path, rows):
+    header = "audio,speaker,text,phones,word,phone,score,word_scores,phone_scores\n"
+    table = header + "".join(f"{k}.wav,ann,go on,{','.join(row)}\n" for k, row in enumerate(rows))
+    try:
+        entries = read(tmp_path, {"r.csv": table})
+    except InputError as error:
+        assert "r.csv, line" in str(error)
+    else:
+        assert sorted(entry.id for entry in entries) == list(map(str, range(len(rows))))
+
+
+@pytest.fixture
+def tone(tmp_path):
+    (tmp_path / "audio").mkdir()
+    soundfile.write(path := tmp_path / "audio/long.wav", np.repeat([0.25, -0.5], 16_000), 16_000)
+    return path
+
+
+def through_stage_one(corpus, out):
+    manifests.write(Job(Settings()), list(read_corpus(corpus, {})), corpus, out)
+    return {u.id: u for u in read_utterances(out)}, {r.id: r.reason for r in read_rejections(out)}
+
+
+def test_a_kaldi_directory_with_segments_and_a_table_of_ratings(tone, tmp_path):
+    files = {
+        "test/wav.scp": "long audio/long.wav\npiped touch ran |",
+        "test/segments": "a long 0 1\nb long 1.0 -1\nc long 5 6\nd piped 0 1\ne long 0 1\nf long",
+        "test/text": "a go\nb go on\nc go\nd go\nf go",
+        "test/utt2spk": "a ann\nb bo\nc bo\nd bo\ne bo\nf bo",
+        "test/spk2gender": "ann f",
+        "ratings.csv": "id,assessor,word_scores\nb,ben,0 10\nnobody,ben,3",
+    }
+    read(tmp_path / "data", files)
+    kept, rejected = through_stage_one(tmp_path / "data", tmp_path / "out")
+    assert [(u.split, u.metadata, bool(u.ratings)) for u in kept.values()] == [
+        ("test", {"gender": "f"}, False),
+        ("test", {}, True),
+    ]
+    assert read_audio(tmp_path / kept["b"].audio).tolist() == [-0.5] * 16_000
+    causes = {"c": "lies outside", "d": "was not run", "e": "no line in", "f": "malformed", "nobody": "no recording"}
+    assert {name: causes[name] in reason for name, reason in rejected.items()} == dict.fromkeys(causes, True)
+
+
+@pytest.mark.parametrize("as_cuts", [False, True])
+def test_lhotse_manifests(tone, tmp_path, as_cuts):
+    recordings = RecordingSet.from_recordings([Recording.from_file(tone)])
+    supervisions = SupervisionSet.from_segments([SupervisionSegment("b", "long", 1, 1, text="go on", speaker="bo")])
+    if as_cuts:
+        cuts = CutSet.from_manifests(recordings, supervisions).trim_to_supervisions()
+        cuts.to_file(tmp_path / "my_cuts_dev.jsonl.gz")
+    else:
+        recordings.to_file(tmp_path / "recordings.jsonl.gz")
+        supervisions.to_file(tmp_path / "supervisions_dev.jsonl")
+    (utterance,) = through_stage_one(tmp_path, tmp_path / "out")[0].values()
+    assert (utterance.speaker, utterance.words, utterance.split) == ("bo", ["go", "on"], "dev")
+    assert read_audio(tmp_path / utterance.audio).tolist() == [-0.5] * 16_000
+
+
+def test_a_manifest_cannot_make_earmark_fetch_anything(tone, tmp_path):
+    recording = Recording.from_file(tone).to_dict()
+    recording["sources"][0] |= {"type": "url", "source": "http://127.0.0.1:9/a.wav"}
+    supervision = SupervisionSegment("b", "long", 0, 2, text="go").to_dict()
+    (entry,) = read(
+        tmp_path, {"recordings.jsonl": json.dumps(recording), "supervisions.jsonl": json.dumps(supervision)}
+    )
+    assert isinstance(entry, Rejection)

@@ -1,0 +1,151 @@
+"""`earmark serve` itself, on loopback: through HTTP, and through a real browser."""
+
+import io
+import json
+import os
+import re
+import socket
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+
+import httpx
+import numpy as np
+import pytest
+import soundfile
+from playwright.sync_api import expect
+
+TEXT = "I think so"
+QUEUE = 20
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("server")
+    command = [
+        "earmark",
+        "serve",
+        "--port",
+        "0",
+        "--max-megabytes",
+        "3",
+        "--max-seconds",
+        "20",
+        "--max-queue",
+        str(QUEUE),
+    ]
+    environment = os.environ | {"TMPDIR": str(folder)}
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, cwd=folder, env=environment) as process:
+        try:
+            url = next(found[0] for line in process.stderr if (found := re.search(r"http://127\.0\.0\.1:\d+", line)))
+            with httpx.Client(base_url=url, timeout=120, trust_env=False) as client:
+                yield client
+        finally:
+            process.terminate()
+        assert "Traceback" not in process.stderr.read()
+    assert not [path for path in folder.rglob("*") if path.is_file()]
+
+
+def wav(samples, kind="WAV", subtype=None):
+    soundfile.write(file := io.BytesIO(), samples, 16_000, subtype, format=kind)
+    return file.getvalue()
+
+
+@pytest.fixture(scope="module")
+def clip(say):
+    return wav(np.pad(say("I S-IH1-NG-K so"), 4000))
+
+
+def post(server, audio, **fields):
+    return server.post("/v1/score", files={"audio": ("my clip.wav", audio)}, data={"text": TEXT} | fields)
+
+
+def test_sixteen_clients_get_the_scores_of_one(server, clip):
+    assert server.get("/healthz").status_code == 200
+    alone = post(server, clip).json()
+    assert (alone["id"], alone["status"], alone["words"][1]["phones"][0]["heard"]) == ("my clip", "ok", "S")
+    with ThreadPoolExecutor(16) as clients:
+        assert list(clients.map(lambda _: post(server, clip).json(), range(16))) == [alone] * 16
+    schemas = server.get("/openapi.json").json()["components"]["schemas"]
+    assert set(schemas["Assessment"]["properties"]) == set(alone)
+
+
+def test_bad_requests_get_a_4xx_and_the_cause(server, clip):
+    chunks = iter([b'--x\r\nContent-Disposition: form-data; name="audio"; filename="a"\r\n\r\n', bytes(3_100_000)])
+    multipart = {"Content-Type": "multipart/form-data; boundary=x"}
+    for status, cause, answer in [
+        (422, "my clip.wav: cannot be read as audio", post(server, b"not audio")),
+        (422, "cannot be read as audio", post(server, b"")),
+        (422, "NaN", post(server, wav(np.full(8000, np.nan), subtype="FLOAT"))),
+        (422, "no words", post(server, clip, text="...")),
+        (422, "no assessor 'zed'", post(server, clip, assessor="zed")),
+        (422, "no field 'txet'", post(server, clip, txet="a")),
+        (422, "The text is missing", server.post("/v1/score", files={"audio": clip})),
+        (422, "The audio is missing", server.post("/v1/score", files={"text": (None, TEXT)})),
+        (413, "20 seconds", post(server, wav(np.zeros(21 * 16_000), "FLAC"))),
+        (413, "3 MB", post(server, bytes(3_100_000))),
+        (413, "3 MB", server.post("/v1/score", content=chunks, headers=multipart)),
+        (413, "800 characters", post(server, clip, text="a " * 500)),
+        (415, "multipart/form-data", server.post("/v1/score", json={"text": TEXT})),
+        (400, "cannot be read", server.post("/v1/score", content=b"rubbish", headers=multipart)),
+        (405, "Method", server.get("/v1/score")),
+    ]:
+        assert (answer.status_code, cause in answer.json()["message"]) == (status, True), answer.text
+    assert post(server, wav(np.zeros(16_000))).json()["status"] == "no-speech"
+
+
+def test_a_full_queue_refuses_and_then_recovers(server, clip):
+    def eventually(status):
+        return any(post(server, b"").status_code == status or time.sleep(0.05) for _ in range(200))
+
+    head = b"POST /v1/score HTTP/1.1\r\nHost: x\r\nContent-Type: multipart/form-data; boundary=x\r\nContent-Length: 9\r\n\r\n"
+    with ExitStack() as stalled:
+        for _ in range(QUEUE):
+            stalled.enter_context(socket.create_connection(("127.0.0.1", server.base_url.port))).sendall(head)
+        assert eventually(429)
+        assert server.get("/healthz").status_code == 200
+    assert eventually(422)
+
+
+def test_a_learner_records_by_keyboard_on_a_phone(server, clip, browser, tmp_path):
+    (tmp_path / "microphone.wav").write_bytes(clip)
+    microphone = f"--use-file-for-fake-audio-capture={tmp_path / 'microphone.wav'}%noloop"
+    flags = "--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream", microphone
+    page = browser(*flags, viewport={"width": 360, "height": 740})
+    page.goto(str(server.base_url))
+    page.keyboard.press("Tab")
+    page.keyboard.press("Control+A")
+    page.keyboard.type(TEXT)
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("status")).to_contain_text("Recording", timeout=30_000)
+    page.wait_for_timeout(2500)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("status")).to_contain_text("Scored", timeout=60_000)
+    page.screenshot(path=tmp_path / "phone.png", full_page=True)
+    word = page.get_by_role("button", name="think: mispronounced")
+    expect(word).to_have_css("text-decoration-style", "wavy")
+    expect(page.get_by_text("expected TH")).to_be_visible()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+    page.evaluate(
+        "() => { AudioBufferSourceNode.prototype.start = (...times) => { document.title = times.join(' '); }; }"
+    )
+    word.press("Enter")
+    expect(page).to_have_title(re.compile(rf"^0 {word.get_attribute('data-start')} 0\.\d+$"))
+    assert all(url.removeprefix("blob:").startswith((str(server.base_url), "data:")) for url in page.requested)
+    assert not page.errors
+
+
+def test_an_upload_shows_the_text_as_text_and_an_error_in_words(server, clip, browser, tmp_path):
+    page = browser()
+    page.goto(str(server.base_url))
+    page.get_by_label("Your sentence").fill("I think<img>so")
+    page.set_input_files("#file", {"name": "a.wav", "mimeType": "audio/wav", "buffer": clip})
+    expect(page.get_by_role("status")).to_contain_text("Scored", timeout=60_000)
+    page.screenshot(path=tmp_path / "desktop.png", full_page=True)
+    assert "think<img>so" in page.inner_text("#result")
+    page.set_input_files("#file", {"name": "b.wav", "mimeType": "audio/wav", "buffer": json.dumps([]).encode()})
+    expect(page.get_by_role("status")).to_contain_text("b.wav: cannot be read as audio", timeout=60_000)
+    expect(page.locator("#result")).to_be_empty()
