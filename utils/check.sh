@@ -8,5 +8,6 @@ cd "$(dirname "$0")/.."
 ruff check .
 ruff format --check .
 mypy local utils egs/*/prepare.py
-shellcheck --external-sources path.sh .ci/run steps/*.sh utils/*.sh egs/*/run.sh
-pytest "$@"
+shellcheck --external-sources path.sh .ci/run steps/*.sh utils/*.sh utils/*/*.sh egs/*/run.sh local/earmark/data/recipe/run.sh
+# Threads that spin while they wait would starve the other worker.
+OMP_WAIT_POLICY=passive pytest --numprocesses 2 --dist loadfile "$@"

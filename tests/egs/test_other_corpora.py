@@ -13,6 +13,7 @@ from praatio.textgrid import IntervalTier, Textgrid
 from earmark import Scorer
 from earmark.corpus.phones import base_phone
 from earmark.corpus.utterance import Rejection
+from earmark.corpus.validation import faults
 from earmark.errors import InputError
 
 SCORER_ONLY = '[train]\nmodels = ["scorer"]\n'
@@ -59,10 +60,11 @@ def test_real_l2_arctic_annotations(read_l2_arctic, corpus):
             next(folder.glob(f"{speaker}/annotation/*"))
             .read_text()
             .split('"phones"')[1]
-            .split('"IPA"')[0]
+            .split("name =")[0]
             .replace(" ", "")
         )
         rating = utterance.ratings["annotator"]
+        assert not list(faults(utterance))
         assert sum(score < 2 for word in rating.phones for score in word) == tier.count(',s"') + tier.count(',d"')
         assert (sum(said == "" for word in rating.heard for said in word), len(rating.insertions)) == (
             tier.count(',d"'),

@@ -6,10 +6,10 @@ from sklearn.decomposition import PCA
 
 from earmark.errors import InputError
 from earmark.features.encoder import Encoder
-from earmark.hub import locate
 from earmark.features.frames import frame_count
 from earmark.features.projection import Projection
 from earmark.hardware import fast_dtype
+from earmark.hub import locate
 
 NOISE = np.random.default_rng(0).standard_normal(480_000, np.float32) / 10
 

@@ -24,7 +24,8 @@ a/1.wav,ann,"So, so true",S OW | S OW | T R UW,ben,1 1 | 0 1 | 1 - 1,5 2 -,80,9
 a/1.wav,ann,,,cleo,,1 3 5,,9
 """
 LONG = {
-    "recordings.tsv": "My class\n\nID\tFile\tSpeaker\tTranscript\tPhones\na/1\ta/1.wav\tann\tSo, so true\tS OW | S OW | T R UW",
+    "recordings.tsv": "My class\n\nID\tFile\tSpeaker\tTranscript\tPhones\n"
+    "a/1\ta/1.wav\tann\tSo, so true\tS OW | S OW | T R UW",
     "speakers.csv": "speaker;age\nann;9",
     "ratings.csv": "id,rater,word,phone,score,fluency\na/1,ben,,,,80\na/1,ben,so,,5\na/1,ben,so,,2\n"
     + "".join(f"a/1,ben,{mark}\n" for mark in ("so,S,1", "so,OW,1", "so,s,0", "so,OW,1", "true,T,1", "true,UW,1"))

@@ -1,11 +1,13 @@
 """The default model, on synthetic speech with known faults and on real recordings."""
 
 import json
+import os
 import shutil
 
 import numpy as np
 import pytest
 import soundfile
+import torch
 
 from earmark import InputError, Request, Scorer
 from earmark.corpus.audio import read_audio
@@ -194,3 +196,29 @@ def test_a_damaged_or_newer_model_is_refused(tmp_path):
 
 def test_the_default_model_is_under_20_mb():
     assert sum(path.stat().st_size for path in DEFAULT_MODEL.iterdir()) < 20e6
+
+
+class Payload:
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return os.mkdir, (str(self.path),)
+
+
+def test_a_strangers_model_cannot_run_code(tmp_path):
+    shutil.copytree(DEFAULT_MODEL, folder := tmp_path / "model")
+    (encoder := folder / "encoder").mkdir()
+    torch.save(Payload(tmp_path / "ran"), encoder / "pytorch_model.bin")
+    (encoder / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    own_code = {"auto_map": {"AutoModel": "own.Model", "AutoConfig": "own.Config"}}
+    (encoder / "config.json").write_text(json.dumps({"model_type": "wav2vec2", "num_hidden_layers": 12} | own_code))
+    config = json.loads((folder / "config.json").read_text())
+    config["encoder"]["name"] = str(encoder)
+    (folder / "config.json").write_text(json.dumps(config))
+    with pytest.raises(InputError, match="the encoder is damaged"):
+        Scorer.load(folder)
+    shutil.copy(encoder / "pytorch_model.bin", folder / "model.safetensors")
+    with pytest.raises(InputError, match="cannot be read as weights"):
+        Scorer.load(folder)
+    assert not (tmp_path / "ran").exists()

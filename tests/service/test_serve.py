@@ -99,7 +99,8 @@ def test_a_full_queue_refuses_and_then_recovers(server, clip):
     def eventually(status):
         return any(post(server, b"").status_code == status or time.sleep(0.05) for _ in range(200))
 
-    head = b"POST /v1/score HTTP/1.1\r\nHost: x\r\nContent-Type: multipart/form-data; boundary=x\r\nContent-Length: 9\r\n\r\n"
+    head = b"POST /v1/score HTTP/1.1\r\nHost: x\r\nContent-Type: multipart/form-data; boundary=x\r\n"
+    head += b"Content-Length: 9\r\n\r\n"
     with ExitStack() as stalled:
         for _ in range(QUEUE):
             stalled.enter_context(socket.create_connection(("127.0.0.1", server.base_url.port))).sendall(head)

@@ -1,7 +1,11 @@
 import subprocess
 
 # Job 2 dies the first time, without a word.
-FLAKY = 'echo "$0" >> "$1/ran"; echo "$2 $SLURM_CPUS_PER_TASK $SLURM_MEM_PER_NODE"; (($0 != 2)) || ! mkdir "$1/once" || kill -9 $$'
+FLAKY = """
+echo "$0" >> "$1/ran"
+echo "$2 $SLURM_CPUS_PER_TASK $SLURM_MEM_PER_NODE"
+(($0 != 2)) || ! mkdir "$1/once" || kill -9 $$
+"""
 
 
 def launch(root, slurm, *arguments):

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""A model on native speakers, from text alone: false alarms, minimal pairs, and word boundaries.
+"""A model on native speakers, from text alone: false alarms and minimal pairs.
 
 ARCTIC holds CMU ARCTIC's cmu_us_*_arctic folders, and TIMIT one folder of .wav, .txt and .wrd files for each speaker.
 """
@@ -12,14 +12,13 @@ from pathlib import Path
 
 import click
 import numpy as np
-from common import FOLDER, model_option, print_table, run_list
+from common import FOLDER, arctic_sentences, model_option, print_table, run_list, timit_halves
 
-from earmark.corpus.audio import SAMPLE_RATE
 from earmark.corpus.lexicon import Lexicon
 from earmark.corpus.phones import without_stress
 from earmark.corpus.text import written_words
 from earmark.scoring.request import Request
-from earmark.scoring.results import FLAGGED, Assessment
+from earmark.scoring.results import FLAGGED
 
 FUNCTION_WORD = re.compile(
     "and|are|but|can|did|does|for|from|had|has|have|her|him|his|its|not|shall|she|than|that|the|their|them|then|there|"
@@ -52,15 +51,6 @@ class MinimalPairs:
         return ((*sounds[:place], "?", *sounds[place + 1 :]) for place in range(len(sounds)))
 
 
-def arctic_sentences(folder: Path) -> list[tuple[Path, str]]:
-    return [
-        (path, text)
-        for speaker in sorted(folder.glob("cmu_us_*"))
-        for name, text in re.findall(r'\( (\S+) "(.*)" \)', (speaker / "etc/txt.done.data").read_text())
-        if (path := speaker / f"wav/{name}.wav").exists()
-    ]
-
-
 def verdicts(name: str, sentences: list[tuple[Path, str]], pairs: MinimalPairs, model: Path | None) -> list[str]:
     rng, requests, changed = random.Random(0), [], list[int | None]()
     for path, text in sentences:
@@ -86,41 +76,21 @@ def verdicts(name: str, sentences: list[tuple[Path, str]], pairs: MinimalPairs, 
     ]
 
 
-def boundaries(name: str, recordings: list[Path], model: Path | None) -> list[str]:
-    truths = [[line.split() for line in path.with_suffix(".wrd").read_text().splitlines()] for path in recordings]
-    requests = [Request(path, " ".join(row[2] for row in rows)) for path, rows in zip(recordings, truths, strict=True)]
-    results: list[Assessment] = run_list("align", requests, model)
-    found = np.array([(word.start, word.end) for result in results for word in result.words], float)
-    errors = 1000 * abs(found - np.array([row[:2] for rows in truths for row in rows], float) / SAMPLE_RATE)
-    missed = f"{np.isnan(found[:, 0]).sum()} of {len(found)}"  # these count as outside 50 ms
-    return [name, f"{np.nanmean(errors):.1f} ms", f"{np.mean(errors <= 50):.1%}", missed]
-
-
 @click.command(help=__doc__)
 @click.argument("arctic", type=FOLDER)
 @click.argument("timit", type=FOLDER)
 @click.option("--tuning-only", is_flag=True, help="Only the TIMIT speakers on which settings may be chosen.")
 @model_option
 def main(arctic: Path, timit: Path, tuning_only: bool, model: Path | None) -> None:
-    speakers = sorted(path for path in timit.iterdir() if path.is_dir())
-    halves = {"TIMIT, tuning speakers": speakers[::2]} | (
-        {} if tuning_only else {"TIMIT, held-out speakers": speakers[1::2]}
-    )
-    recordings = {
-        name: [path for speaker in half for path in sorted(speaker.glob("*.wav"))] for name, half in halves.items()
-    }
+    halves = {name: paths for name, paths in timit_halves(timit).items() if name == "tuning" or not tuning_only}
     corpora = {
-        name: [(path, path.with_suffix(".txt").read_text().split(maxsplit=2)[2].strip()) for path in paths]
-        for name, paths in recordings.items()
+        f"TIMIT, {name} speakers": [(p, p.with_suffix(".txt").read_text().split(maxsplit=2)[2].strip()) for p in paths]
+        for name, paths in halves.items()
     } | ({} if tuning_only else {"CMU ARCTIC": arctic_sentences(arctic)})
     pairs = MinimalPairs(Lexicon.english())
     print_table(
         ["Speakers", "Phones flagged", "Mean total", "Totals of 8 or more", "Minimal pairs caught", "Refused"],
         [verdicts(name, sentences, pairs, model) for name, sentences in corpora.items()],
-    )
-    print_table(
-        ["Speakers", "Mean boundary error", "Within 50 ms", "Words not found"],
-        [boundaries(name, paths, model) for name, paths in recordings.items()],
     )
 
 

@@ -5,31 +5,20 @@ That baseline is three wav2vec2-large-size networks in fp32, with random weights
 """
 
 import random
-import resource
-import subprocess
-import sys
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
 
 import click
 import numpy as np
 import soundfile
 import torch
-from common import FOLDER, model_option, print_table, run_list
+from common import FOLDER, cost_of, model_option, print_table, seconds_for, write_list
 
 from earmark.corpus.audio import SAMPLE_RATE, read_audio
 from earmark.corpus.manifests import read_utterances
 from earmark.scoring.request import Request
 
 BASELINE_CLIPS = 8
-
-
-def seconds_for(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
 
 
 def baseline_speed(clips: list[np.ndarray]) -> float:
@@ -46,7 +35,7 @@ def baseline_speed(clips: list[np.ndarray]) -> float:
 
 @click.command(help=__doc__)
 @click.argument("work", type=FOLDER)
-@click.option("--clips", default=300, help="How many test recordings to score.")
+@click.option("--clips", default=170, help="How many test recordings to score.")
 @model_option
 def main(work: Path, clips: int, model: Path | None) -> None:
     test = [utterance for utterance in read_utterances(work / "data/valid") if utterance.split == "test"]
@@ -59,18 +48,18 @@ def main(work: Path, clips: int, model: Path | None) -> None:
     measured = []
 
     def measure(label: str, batch: list[Request], audio_seconds: float) -> None:
-        seconds = seconds_for(lambda: run_list("score", batch, model))
-        measured.append((label, audio_seconds, seconds, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e6))
+        table, options = write_list(Path(folder) / "list.tsv", batch), ["--model", model] if model else []
+        cost = cost_of("earmark", "score", "--list", table, "--force", "--json", *options)
+        measured.append((label, audio_seconds, cost.seconds, cost.gigabytes))
 
-    run_list("score", requests[:1], model)  # numba compiles once after installing
     with tempfile.TemporaryDirectory() as folder:
         soundfile.write(passage := Path(folder) / "passage.flac", np.concatenate(audio[:joined]), SAMPLE_RATE)
-        measure("One clip", requests[:1], ends[0])
+        measure("", requests[:1], ends[0])  # numba compiles once after installing
         measure(f"{len(requests)} clips", requests, ends[-1])
         measure("One passage", [Request(passage, " ".join(r.text for r in requests[:joined]))], ends[joined - 1])
     baseline = baseline_speed(audio[:BASELINE_CLIPS])
     print_table(
-        ["Input", "Audio", "Time, with start-up", "Times real time", "Times the baseline", "Peak memory so far"],
+        ["Input", "Audio", "Time, with start-up", "Times real time", "Times the baseline", "Peak memory"],
         [
             [
                 label,
@@ -80,11 +69,10 @@ def main(work: Path, clips: int, model: Path | None) -> None:
                 f"{heard / took / baseline:.1f}",
                 f"{gigabytes:.2f} GB",
             ]
-            for label, heard, took, gigabytes in measured
+            for label, heard, took, gigabytes in measured[1:]
         ],
     )
-    importing = seconds_for(lambda: subprocess.run([sys.executable, "-c", "import torch"], check=True))
-    print(f"The baseline ran at {baseline:.2f} times real time. Importing torch took {importing:.1f} s.")
+    print(f"The baseline ran at {baseline:.2f} times real time.")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The `earmark` command."""
 
+import gc
 import sys
 
 import click
@@ -31,3 +32,5 @@ def main() -> None:
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
         sys.exit(f"earmark: {where}{error.strerror or error}. Check the path, its permissions and the free space.")
+    finally:
+        gc.freeze()  # or Python spends half a second at exit, searching torch for garbage

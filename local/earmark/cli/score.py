@@ -52,6 +52,7 @@ def score(**options: Any) -> None:
 
 @click.command()
 @with_options(_SHARED)
+@click.option("--careful", is_flag=True, help="Use the model that `score` does: slower, but surer of a poor reading.")
 def align(**options: Any) -> None:
     """Find when each word and sound of TEXT was said."""
     _run(times_only=True, **options)
@@ -71,6 +72,7 @@ def _run(
     force: bool,
     html: Path | None = None,
     assessor: str | None = None,
+    careful: bool = False,
 ) -> None:
     requests = _requests(audio, text, table)
     from earmark.report import assessment as views
@@ -82,7 +84,8 @@ def _run(
         raise InputError(
             f"{table}: a page holds {views.MAX_PAGE_RECORDINGS} recordings at most. Split it, or use --json."
         )
-    scorer = Scorer.load(model, lexicon=lexicon, encoder=encoder)
+    quick = times_only and not (careful or model or encoder)
+    scorer = Scorer.load_aligner(lexicon=lexicon) if quick else Scorer.load(model, lexicon=lexicon, encoder=encoder)
     results = (
         scorer.align_many(requests, force=force)
         if times_only

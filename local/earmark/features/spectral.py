@@ -1,15 +1,24 @@
 """Kaldi's filter banks and PLP, with its default options but no dither and snip_edges=false."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import kaldi_native_fbank as knf
 import numpy as np
+import torch
+from numpy.lib.stride_tricks import sliding_window_view
 
 from earmark.corpus.audio import SAMPLE_RATE
+from earmark.features.frames import FRAME_SAMPLES, frame_count
 
 MEL_BINS = 23
 CEPSTRA = 13
 PLP_SIZE = 3 * CEPSTRA
+_WINDOW_SAMPLES, _FFT_SAMPLES = 400, 512
+_OVERHANG_SAMPLES = (_WINDOW_SAMPLES - FRAME_SAMPLES) // 2
+_FRAMES_AT_ONCE = 500
+_PRE_EMPHASIS = 0.97
+_POVEY_WINDOW = (np.hanning(_WINDOW_SAMPLES) ** 0.85).astype(np.float32)
 _LOWEST_HZ = 20
 _LIFTER = 22
 _COMPRESSION = 0.33333
@@ -24,18 +33,11 @@ class MelSpectrum:
 
     @classmethod
     def of(cls, samples: np.ndarray) -> "MelSpectrum":
-        options = knf.FbankOptions()
-        options.frame_opts.dither = 0
-        options.frame_opts.snip_edges = False
-        options.mel_opts.num_bins = MEL_BINS
-        options.use_energy = True
-        options.use_log_fbank = False
-        bank = knf.OnlineFbank(options)
-        for start in range(0, len(samples), 10 * SAMPLE_RATE):
-            bank.accept_waveform(SAMPLE_RATE, (samples[start : start + 10 * SAMPLE_RATE] * _INT16_SCALE).tolist())
-        bank.input_finished()
-        rows = np.array([bank.get_frame(frame) for frame in range(bank.num_frames_ready)], np.float32)
-        return cls(rows[:, 0], rows[:, 1:])
+        """All frames at once. Kaldi's own code takes them one by one, in five times as long."""
+        mirrored = np.pad(samples * np.float32(_INT16_SCALE), (_OVERHANG_SAMPLES, _WINDOW_SAMPLES), mode="symmetric")
+        windows = sliding_window_view(mirrored, _WINDOW_SAMPLES)[::FRAME_SAMPLES][: frame_count(len(samples))]
+        blocks = (windows[first : first + _FRAMES_AT_ONCE] for first in range(0, len(windows), _FRAMES_AT_ONCE))
+        return cls(*map(np.concatenate, zip(*map(_energy_and_power, blocks), strict=True)))
 
     def fbank(self) -> np.ndarray:
         return np.log(np.maximum(self.power, _FLOOR))
@@ -60,6 +62,21 @@ class MelSpectrum:
 def with_deltas(features: np.ndarray) -> np.ndarray:
     """Append first and second differences, as Kaldi's add-deltas does."""
     return np.asarray(knf.compute_deltas(knf.DeltaOptions(), features))
+
+
+def _energy_and_power(windows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    centred = windows - windows.mean(axis=1, keepdims=True)
+    emphasised = centred - _PRE_EMPHASIS * np.hstack([centred[:, :1], centred[:, :-1]])
+    spectrum = torch.fft.rfft(torch.from_numpy(emphasised * _POVEY_WINDOW), _FFT_SAMPLES)
+    power = (spectrum.real.square() + spectrum.imag.square()) @ _mel_filters()
+    return np.log(np.maximum(np.square(centred).sum(axis=1), _FLOOR)), power.numpy()
+
+
+@cache
+def _mel_filters() -> torch.Tensor:
+    options = knf.MelBanksOptions()
+    options.num_bins = MEL_BINS
+    return torch.from_numpy(knf.MelBanks(options, knf.FrameExtractionOptions()).get_matrix()).T
 
 
 def _equal_loudness() -> np.ndarray:

@@ -15,7 +15,7 @@ from earmark.scoring.judgement import judge, recognise
 from earmark.scoring.model import Model
 from earmark.scoring.observation import follow_text, observe
 from earmark.scoring.results import Assessment, Status
-from earmark.scoring.timing import sharpened, with_true_onsets
+from earmark.scoring.timing import with_true_onsets
 
 _ADVICE: dict[Status, str] = {
     "no-speech": "No speech was heard. Check the microphone, and record again.",
@@ -30,12 +30,12 @@ def assess(
 
     With `any_accent`, the pronunciations are a dictionary's, and other standard accents of English match them too.
     """
-    variants = [word.variants for word in words]
-    reading, alignment = follow_text(variants, heard, model.phones, model.config.leniency)
+    attempt = follow_text([word.variants for word in words], heard, model.phones, model.config.leniency)
+    reading, fit, _, sharp = attempt
     status: Status = "ok"
     if not refusal.has_speech(heard.fbank, heard.together):
         status = "no-speech"
-    elif refusal.fit(variants, reading, alignment, heard.together, model.phones) < model.config.thresholds.least_fit:
+    elif fit < model.config.thresholds.least_fit:
         status = "mismatch"
     result = Assessment(
         id="", text="", duration=heard.duration, status="ok" if force else status, message=_ADVICE.get(status)
@@ -43,17 +43,15 @@ def assess(
     if result.status != "ok":
         return result
 
-    sharp = alignment and sharpened(reading, alignment, heard, model.phones)
     result.words = timed_words(words, reading, sharp and with_true_onsets(sharp), heard.duration)
     if rater is None:
         return result
 
     marker, judgement = Marker(model, rater), None
-    if alignment and sharp:
-        observation = observe(reading, alignment, sharp, heard, model.phones)
+    if observation := observe(attempt, heard, model.phones):
         judgement, said = judge(model.scorers, observation), recognise(model.matcher, observation)
         if any_accent and model.phones.is_english:
-            _credit_other_accents(said, alignment, model.phones)
+            _credit_other_accents(said, observation.alignment, model.phones)
         marker.mark_attempted([result.words[index] for index in reading.words], judgement, said, observation.gop)
     for word in result.words:
         if word.verdict is None:

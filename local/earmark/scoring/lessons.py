@@ -14,10 +14,8 @@ from earmark.corpus.utterance import BEST_PHONE_SCORE, Utterance
 from earmark.models.ensemble import Rated
 from earmark.models.evidence import Evidence, gather
 from earmark.models.planting import ANOTHER, UNKNOWN, Planter
-from earmark.scoring import refusal
 from earmark.scoring.heard import Heard
 from earmark.scoring.observation import Observation, follow_text, observe
-from earmark.scoring.timing import sharpened
 from earmark.settings import Leniency
 
 _WRONG_BELOW = 1.3  # a panel's mean. Only a unanimous 2 counts as right: most assessors let an S for TH pass.
@@ -45,9 +43,10 @@ class Lesson:
         leniency: Leniency,
     ) -> "Lesson | None":
         """None if no word was attempted, which leaves nothing to learn."""
-        reading, alignment = follow_text(words, heard, phones, leniency)
-        if alignment is None:
+        attempt = follow_text(words, heard, phones, leniency)
+        if not (observation := observe(attempt, heard, phones)):
             return None
+        reading, alignment = attempt.reading, observation.alignment
         lengths = np.array([len(variants[0]) for variants in words])
         lengths[reading.words] = np.diff(alignment.word_bounds)
         attempted = np.isin(np.arange(len(words)), reading.words)
@@ -58,9 +57,7 @@ class Lesson:
                 Scores.of_panel(utterance, lengths.sum()),
             )
         )
-        fit = refusal.fit(words, reading, alignment, heard.together, phones)
-        observation = observe(reading, alignment, sharpened(reading, alignment, heard, phones), heard, phones)
-        return cls(utterance.speaker, reading, observation, each, panel, fit)
+        return cls(utterance.speaker, reading, observation, each, panel, attempt.fit)
 
     def rated(self) -> list[Rated]:
         return [Rated(view, self.each, self.panel) for view in self.observation.views]

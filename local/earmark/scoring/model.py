@@ -21,6 +21,7 @@ from earmark.tensors import prefixed, read_tensors, under, write_tensors
 
 FORMAT_VERSION = 1
 DEFAULT_MODEL = Path(__file__).parents[1] / "data" / "default_model"
+DEFAULT_ALIGNER = DEFAULT_MODEL.with_name("default_aligner")
 CONFIG, WEIGHTS, LEXICON = "config.json", "model.safetensors", "lexicon.txt"
 
 

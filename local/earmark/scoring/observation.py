@@ -12,7 +12,9 @@ from earmark.acoustic.graph import Variants
 from earmark.acoustic.reading import Reading, follow
 from earmark.corpus.phones import PhoneSet
 from earmark.models.evidence import Evidence, gather
+from earmark.scoring import refusal
 from earmark.scoring.heard import Heard
+from earmark.scoring.timing import sharpened
 from earmark.settings import Leniency
 
 _LONGEST_SENTENCE = 50  # phones; the scorer learns from single sentences, so a passage is cut into such
@@ -20,7 +22,9 @@ _LONGEST_SENTENCE = 50  # phones; the scorer learns from single sentences, so a 
 
 class Attempt(NamedTuple):
     reading: Reading
-    alignment: Alignment | None  # of the attempted words, if there are any
+    fit: float  # see `refusal.fit`
+    alignment: Alignment | None = None  # of the attempted words, if there are any
+    sharp: Alignment | None = None  # the same, with the boundaries that users are shown
 
 
 @dataclass(frozen=True)
@@ -58,12 +62,17 @@ def follow_text(words: Sequence[Variants], heard: Heard, phones: PhoneSet, lenie
     scores = heard.together.log_likelihoods
     reading = follow(words, phones, scores, leniency)
     if not reading.words:
-        return Attempt(reading, None)
-    return Attempt(reading, reading.aligner([words[index] for index in reading.words], phones)(scores))
+        return Attempt(reading, -np.inf)
+    alignment = reading.aligner([words[index] for index in reading.words], phones)(scores)
+    fit = refusal.fit(words, reading, alignment, heard.together, phones)
+    return Attempt(reading, fit, alignment, sharpened(reading, alignment, heard, phones))
 
 
-def observe(reading: Reading, alignment: Alignment, sharp: Alignment, heard: Heard, phones: PhoneSet) -> Observation:
+def observe(attempt: Attempt, heard: Heard, phones: PhoneSet) -> Observation | None:
     """Models disagree about boundaries, and averaging scores over their alignments cancels much of that noise."""
+    reading, _, alignment, sharp = attempt
+    if alignment is None or sharp is None:
+        return None
     align = reading.aligner(alignment.as_said, phones)
     own = [(hearing, align(hearing.log_likelihoods)) for hearing in heard.hearings]
     views = [gather(*pair, heard.encoder, phones) for pair in own + [(hearing, sharp) for hearing in heard.hearings]]

@@ -29,15 +29,11 @@ def has_speech(fbank: np.ndarray, hearing: Hearing) -> bool:
     return bool(swing >= _LEAST_SWING_NATS and spoken.sum() >= _LEAST_SPEECH_FRAMES)
 
 
-def fit(
-    words: Sequence[Variants], reading: Reading, alignment: Alignment | None, hearing: Hearing, phones: PhoneSet
-) -> float:
+def fit(words: Sequence[Variants], reading: Reading, alignment: Alignment, hearing: Hearing, phones: PhoneSet) -> float:
     """The share of phones that were heard: of the text's or of the recording's, whichever are fewer.
 
     A reader who stops early, or who says more than the text, therefore still fits well.
     """
-    if alignment is None:
-        return -np.inf
     posteriors = phone_means(hearing.phone_posteriors, alignment)
     heard = (posteriors[np.arange(len(posteriors)), phones.numbers(alignment.symbols)] ** _FORGIVENESS).sum()
     extra = sum(insertion.end - insertion.start for insertion in reading.insertions) / _FRAMES_PER_PHONE

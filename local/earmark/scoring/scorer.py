@@ -19,7 +19,7 @@ from earmark.features.spectral import MelSpectrum, with_deltas
 from earmark.parallel import map_on_cores
 from earmark.scoring.assess import assess
 from earmark.scoring.heard import Heard
-from earmark.scoring.model import DEFAULT_MODEL, Model
+from earmark.scoring.model import DEFAULT_ALIGNER, DEFAULT_MODEL, Model
 from earmark.scoring.prompt import words_to_read
 from earmark.scoring.request import Request
 from earmark.scoring.results import Assessment
@@ -54,6 +54,11 @@ class Scorer:
                 f"{encoder or wanted.name}: the model learnt from other weights. Use {wanted.name}, as it was then."
             )
         return cls(loaded, frozen, words)
+
+    @classmethod
+    def load_aligner(cls, *, lexicon: str | Path | None = None) -> "Scorer":
+        """The small model that `earmark align` uses. It is for `align` and `align_many`; its scores are poor."""
+        return cls.load(DEFAULT_ALIGNER, lexicon=lexicon)
 
     @property
     def assessors(self) -> list[str]:

@@ -112,7 +112,7 @@ def _f1_by_phone(
 ) -> Iterator[Picture]:
     part, rows = labelled[split], {}
     assessors = slice(len(part.assessors))
-    for run in trained:
+    for run in trained if part.assessors else ():
         dev, scores = (read_predictions(models / run.folder, name)["phone"][:, assessors] for name in ("dev", split))
         threshold, _ = best_threshold(labelled["dev"].phone_errors[:, assessors].ravel(), dev.ravel(), "kappa")
         rows[run.model] = _by_phone(part.phone_errors[:, assessors], scores > threshold, part.phones, phones).f1

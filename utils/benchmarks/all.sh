@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# Runs every benchmark, one after another, and prints Markdown. It takes about two hours on two cores.
+# WORK is a finished run of egs/speechocean762/run.sh. ARCTIC and TIMIT are as natives.py describes them.
+#
+# Usage: all.sh [options] WORK ARCTIC TIMIT
+set -euo pipefail
+here=$(cd "$(dirname "$0")" >/dev/null && pwd)
+# shellcheck source=utils/options.sh
+. "$here/../options.sh"
+
+config=conf/default.conf # the settings that WORK was made with
+only=                    # the names of some benchmarks, such as "speed alignment"
+parse_options "$0" "$@"
+((${#args[@]} == 3)) || die "expected WORK, ARCTIC and TIMIT. See --help."
+work=${args[0]} arctic=${args[1]} timit=${args[2]}
+# shellcheck source=path.sh
+. "$here/../../path.sh"
+
+benchmark() {
+  [[ -z $only || " $only " == *" $1 "* ]] || return 0
+  printf '## %s\n\n' "$1"
+  python "$here/$1.py" "${@:2}"
+}
+
+benchmark speed "$work"
+benchmark commands "$work" --config "$config"
+benchmark alignment "$work" "$timit"
+benchmark asim_training "$work"
+benchmark scaling "$work"
+benchmark audit --work-dir "$work"
+benchmark learners "$work"
+benchmark natives "$arctic" "$timit"
+benchmark substitutions "$work" --each 4
+benchmark newcomer "$work"
+benchmark comparison "$work" "$arctic"
+if command -v mfa >/dev/null; then
+  benchmark aligner_training "$work" "$timit" "$work/exp/against_mfa"
+else
+  log "mfa is not on PATH, so aligner_training is left out. conda-forge has it, as montreal-forced-aligner."
+fi

@@ -1,0 +1,59 @@
+#!/usr/bin/env python3
+"""Training the full-size ASIM3N, beside the literal method: one pass for each assessor, fp32, batches of 64."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import click
+import numpy as np
+import torch
+from common import FOLDER, ROOT, print_table, seconds_for
+from torch.nn.functional import binary_cross_entropy_with_logits
+
+from earmark.hardware import device, fast_dtype
+from earmark.models.segments import on_device
+from earmark.models.variants import sweep
+from earmark.settings import read_settings
+from earmark.stages.asim import AsimConfig
+from earmark.stages.labelled import read_labelled
+from earmark.training import update
+
+LITERAL_BATCH = 64
+
+
+@click.command(help=__doc__)
+@click.argument("work", type=FOLDER)
+@click.option("--rounds", default=5, help="The two methods take turns, on the same windows.")
+def main(work: Path, rounds: int) -> None:
+    settings = read_settings(ROOT / "egs/speechocean762/conf/thesis.conf")
+    dev, own = read_labelled(work / "data/valid", work / "exp/gop", settings.labels)["dev"], sweep("asim3n", settings)
+    config = AsimConfig(settings=own["asim3n"], phones=[""] * dev.phones.max(), references=[dev.assessors])
+    segments = replace(config.segments(dev), errors=dev.phone_errors[:, : len(dev.assessors)])
+    ours, literal = (config.detector(segments, 0).to(device()) for _ in range(2))
+    fused, plain = torch.optim.AdamW(ours.parameters(), fused=True), torch.optim.Adam(literal.network.parameters())
+
+    def shared(batch: np.ndarray) -> None:
+        update(fused, lambda chosen: ours.losses(segments, segments.windows[chosen]), batch)
+
+    def one_by_one(batch: np.ndarray) -> None:
+        for chosen in batch.reshape(-1, LITERAL_BATCH):
+            slots, _ = segments.windows[chosen].phones()
+            for tag in range(len(dev.assessors)):
+                frames, factors = segments.inputs(segments.windows[chosen])
+                errors = on_device(segments.errors[slots, tag])[:, None].nan_to_num()
+                logits = literal.network(frames, torch.full((len(chosen), 1), tag, device=device()), factors).total()
+                plain.zero_grad()
+                targets = literal.output.targets(on_device(segments.phones[slots]), errors)
+                binary_cross_entropy_with_logits(logits, targets).backward()
+                plain.step()
+
+    size = config.settings.batch_size
+    batches = np.random.default_rng(0).choice(segments.rated_windows(), (rounds + 1, size))
+    times = [[seconds_for(lambda: method(batch)) for method in (one_by_one, shared)] for batch in batches]  # noqa: B023
+    slow, fast = size / np.median(times[1:], axis=0)
+    rows = [["Literal", f"{slow:.0f}", "1"], [f"earmark, {fast_dtype()}", f"{fast:.0f}", f"{fast / slow:.1f}"]]
+    print_table(["Method", "Windows a second, for all assessors", "Times the literal method"], rows)
+
+
+if __name__ == "__main__":
+    main()
