@@ -58,6 +58,16 @@ def test_align_gives_times_only(clip):
     assert "boys" in run("align", clip, TEXT).stdout
 
 
+def test_the_quick_aligner_is_near_the_careful_one_and_refuses_another_text(clip):
+    def times(*command):
+        words = json.loads(run(*command, clip, TEXT, "--json").stdout)["words"]
+        return np.array([(word["start"], word["end"]) for word in words if word["word"]])
+
+    assert times("align", "--careful").tolist() == times("score").tolist()
+    assert 0 < abs(times("align") - times("score")).mean() < 0.025
+    assert json.loads(run("align", clip, "We met in the park at night", "--json").stdout)["status"] == "mismatch"
+
+
 def test_a_bad_row_fails_alone_and_users_text_stays_text(clip, tmp_path):
     (table := clip.parent / "list.csv").write_text(
         "Monday's class\n\nID;Audio;Text;Phones\n"

@@ -21,7 +21,7 @@ from earmark.stages.job import Job
 
 WIDE = """audio,speaker,text,phones,assessor,phone_scores,word_scores,fluency,age
 a/1.wav,ann,"So, so true",S OW | S OW | T R UW,ben,1 1 | 0 1 | 1 - 1,5 2 -,80,9
-a/1.wav,ann,,,cleo,,1 3 5,,9
+a/1.wav,ann,so  so true.,,cleo,,1 3 5,,9
 """
 LONG = {
     "recordings.tsv": "My class\n\nID\tFile\tSpeaker\tTranscript\tPhones\n"
@@ -49,6 +49,14 @@ def test_wide_and_long_tables_give_the_same_marks_on_earmarks_scales(files, tmp_
         "ben": Rating(phones=[[2, 2], [0, 2], [2, None, 2]], words={"total": [10, 2.5, None]}, sentence={"fluency": 8}),
         "cleo": Rating(words={"total": [0, 5, 10]}),
     }
+
+
+def test_rows_meet_whatever_their_letter_case_or_name_for_the_recording(tmp_path):
+    texts = "audio,speaker,text,phones\nwav\\1.wav,Ann,go,g ow1\nwav\\2.wav,ann,so,s ow1"
+    marks = "item,assessor,score\n1,Ben,1\nwav/2.wav,ben,5"
+    first, second = read(tmp_path, {"a.csv": texts, "b.csv": marks})
+    assert (first.id, first.ratings) == ("wav/1", {"Ben": Rating(sentence={"total": 0})})
+    assert (second.speaker, second.phones, list(second.ratings)) == ("Ann", [["S", "OW1"]], ["Ben"])
 
 
 def test_a_workbook_with_word_positions_and_a_reversed_scale(tmp_path):

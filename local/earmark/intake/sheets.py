@@ -1,14 +1,17 @@
 """Spreadsheets of recordings, transcripts and ratings. All rows about one recording are merged, from any table."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
 
 from earmark.console import log
-from earmark.corpus.lexicon import Lexicon
+from earmark.corpus.lexicon import Lexicon, fold
 from earmark.corpus.marks import COLUMNS, PLACES, Marks, has_marks
+from earmark.corpus.phones import ARPABET, without_stress
 from earmark.corpus.tables import read_table
 from earmark.corpus.text import written_words
 from earmark.corpus.utterance import Rating, Rejection, Utterance
@@ -32,6 +35,7 @@ Rated = tuple[Utterance, dict[str, Rating]]  # the ratings are still on the user
 class Sheets:
     def __init__(self, tables: Sequence[Path]) -> None:
         self._frames = {table: _read(table) for table in tables}
+        _settle_letter_case(list(self._frames.values()))
         self._marks = {table: Marks(frame, table) for table, frame in self._frames.items()}
         self._is_rated = any(map(has_marks, self._frames.values()))
 
@@ -59,18 +63,16 @@ class Sheets:
             yield utterance, ratings
 
     def _grouped(self) -> tuple[dict[str, list[Row]], dict[str, list[Row]]]:
-        """A recording with no id goes by its path, without the extension."""
         rows: list[Row] = [
             (table, *row) for table, frame in self._frames.items() for row in frame.to_dict("index").items()
         ]
-        ids = {cells["audio"]: cells["id"] for _, _, cells in rows if cells.get("audio") and cells.get("id")}
-        by_recording, by_speaker = defaultdict(list), defaultdict(list)
+        names, by_recording, by_speaker = _names([cells for _, _, cells in rows]), defaultdict(list), defaultdict(list)
         for table, line, cells in rows:
             if "id" not in cells and "audio" not in cells:
                 by_speaker[cells["speaker"]].append((table, line, cells))
                 continue
-            audio = cells.get("audio", "")
-            name = cells.get("id") or ids.get(audio) or audio.replace("\\", "/").removesuffix(Path(audio).suffix)
+            key = cells.get("id") or cells.get("audio", "")
+            name = names.get(key, key)
             if not name:
                 raise InputError(f"{table}, line {line} names no recording. Fill in its audio or id.")
             by_recording[name].append((table, line, cells))
@@ -79,7 +81,7 @@ class Sheets:
     def _merged(self, name: str, base: Utterance | None, rows: list[Row]) -> Rated:
         utterance, fields = base or Utterance(name, "", "", []), _agreed(rows)
         if "audio" in fields and base is None:
-            utterance.audio = str(rows[0][0].parent / fields["audio"].replace("\\", "/"))
+            utterance.audio = str(rows[0][0].parent / fields["audio"])
         if "text" in fields:
             utterance.words = written_words(fields["text"], Lexicon({}))
         if "phones" in fields:
@@ -107,16 +109,49 @@ def _read(table: Path) -> pd.DataFrame:
     for other, name in _OTHER_NAMES.items():
         if name not in frame:
             frame = frame.rename(columns={other: name})
+    if "audio" in frame:
+        frame["audio"] = frame["audio"].str.replace("\\", "/")  # as Windows writes paths
     if "assessor" in frame and not any(column in frame for column in COLUMNS):
         raise InputError(f"{table} names assessors, but has no column of marks. Name one of {', '.join(COLUMNS)}.")
     return frame
 
 
+def _settle_letter_case(frames: Sequence[pd.DataFrame]) -> None:
+    """Ann and ann are one person, spelt as they first were. ARPAbet is in capitals, but other phones may not be."""
+    first: dict[tuple[str, str], str] = {}
+    for frame, column in product(frames, ("speaker", "assessor", "split")):
+        if column in frame:
+            frame[column] = [first.setdefault((column, fold(name)), name) for name in frame[column]]
+    with_phones = [frame for frame in frames if "phones" in frame]
+    symbols = " ".join(cell for frame in with_phones for cell in frame["phones"]).upper().replace("|", " ").split()
+    for frame in with_phones if set(without_stress(symbols)) <= ARPABET else ():
+        frame["phones"] = frame["phones"].str.upper()
+
+
+def _names(rows: Sequence[dict[str, str]]) -> dict[str, str]:
+    """From what a row may call a recording (its path, or a file name that is its own) to its id.
+
+    One with no id goes by its path, without the extension.
+    """
+    paths = [(cells["audio"], cells.get("id")) for cells in rows if cells.get("audio")]
+    ids = {path: path.removesuffix(Path(path).suffix) for path, _ in paths} | {p: name for p, name in paths if name}
+    stems = Counter(Path(path).stem for path in ids)
+    short = {Path(path).stem: name for path, name in ids.items() if stems[Path(path).stem] == 1}
+    return short | ids | {name: name for name in ids.values()}
+
+
+def _is_same(field: str, first: str, second: str) -> bool:
+    """Texts may differ in their case, spacing and punctuation, and phones in their spacing."""
+    if field == "text":
+        return re.findall(r"\w+", fold(first)) == re.findall(r"\w+", fold(second))
+    return first.replace("|", " | ").split() == second.replace("|", " | ").split()
+
+
 def _agreed(rows: list[Row]) -> dict[str, str]:
     fields: dict[str, str] = {}
     for table, line, cells in rows:
-        for field in _FIELDS:
-            if (value := cells.get(field)) and fields.setdefault(field, value) != value:
+        for field in _FIELDS[1:]:
+            if (value := cells.get(field)) and not _is_same(field, fields.setdefault(field, value), value):
                 raise InputError(
                     f"{table}, line {line}: its {field} is {value!r}, but {fields[field]!r} in an earlier row; keep one"
                 )

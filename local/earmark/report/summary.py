@@ -7,7 +7,7 @@ import pandas as pd
 
 from earmark.corpus.references import CONSOLIDATED
 
-FOOTER = "Thresholds were tuned on dev. Brackets are 95% intervals from a bootstrap over speakers, and over any seeds."
+FOOTER = "Thresholds were tuned on dev. Intervals are 95%, from a bootstrap over speakers and over any seeds."
 _BASELINES = ("most-frequent", "stratified", "gop", "gop-encoder")
 
 
@@ -32,7 +32,7 @@ class Table:
         models = [model for model in models if any((model, column) in cells for column in columns)]
         columns = [column for column in columns if any((model, column) in cells for model in models)]
         rows = [[(model, ""), *(cells.get((model, column), ("", "")) for column in columns)] for model in models]
-        return cls(title, ["model", *columns], rows, headline)
+        return cls(title, ["", *columns], rows, headline)
 
     def markdown(self) -> str:
         def text(column: str, value: str, bounds: str) -> str:

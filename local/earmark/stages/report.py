@@ -42,6 +42,8 @@ def report(job: Job, data: Path, posteriors: Path, gop: Path, models: Path, scor
     part, names = labelled[split], list(dict.fromkeys(run.model for run in finished))
     every_split = read_own_table(scores / RESULTS, text=["model", "reference"])
     results, assessors = every_split[every_split.split == split], part.assessors
+    with_bias = {run.model for run in finished if run.asim and run.asim.has_bias_network}
+    fullest_first = sorted(names, key=lambda name: name not in with_bias)
     chosen = examples.choose(part, phones, settings)
 
     def about(model: str) -> Section:
@@ -64,7 +66,7 @@ def report(job: Job, data: Path, posteriors: Path, gop: Path, models: Path, scor
             [*_classes(labelled["train"], finished), *summary.factor_tables(results, names, assessors)],
         ),
         Section("L_A and L_b", summary.bias_tables(results, names, assessors)),
-        Section("Each model", map(about, progress(names, "drawing"))),
+        Section("Each model", map(about, progress(fullest_first, "drawing"))),
         Section("Attention", examples.attention_pictures(chosen, first_seeds, models)),
         Section("GOP", examples.gop_pictures(chosen, phones, Networks(posteriors, "fbank", settings))),
     ]
