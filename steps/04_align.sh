@@ -10,5 +10,5 @@ data=$1 features=$2 out=$3
 
 begin_step "$out" --settings align --input "$data" 2 --input "$features" 3
 run_once align.train "$data" "$features" "$out"
-run_jobs "$nj" align.align "$data" "$features" "$out"
+run_jobs $((nj < 3 ? nj : 3)) align.align "$data" "$features" "$out" # at most one for each split
 finish_step

@@ -10,5 +10,5 @@ expect_arguments 4 "$@"
 data=$1 features=$2 posteriors=$3 out=$4
 
 begin_step "$out" --input "$data" 2 --input "$features" 3 --input "$posteriors" 5
-run_jobs "$nj" gop.compute "$data" "$features" "$posteriors" "$out"
+run_jobs $((nj < 6 ? nj : 6)) gop.compute "$data" "$features" "$posteriors" "$out" # at most one for each input and split
 finish_step

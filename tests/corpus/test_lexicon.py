@@ -50,7 +50,7 @@ def test_bad_files(tmp_path, content, cause):
 
 
 def test_missing_and_oversized_files(tmp_path, monkeypatch):
-    with pytest.raises(InputError, match="cannot read"):
+    with pytest.raises(InputError, match=r"absent\.txt: No such file"):
         Lexicon.read(tmp_path / "absent.txt")
     monkeypatch.setattr(lexicon_module, "MAX_FILE_BYTES", 3)
     (tmp_path / "big.txt").write_text("a AH0\n")

@@ -188,18 +188,20 @@ def test_slurm_gives_the_local_results(finished, copy, slurm):
     pd.testing.assert_frame_equal(copy.results(), finished.results(), check_exact=True)
 
 
-def test_a_truncated_feature_file_is_made_again_with_no_network(copy, offline):
-    before, array = copy.finish_times(), next(copy.work.glob("data/features/arrays/*/*-plp.npy"))
+def test_a_truncated_feature_file_is_made_again_with_no_network(finished, offline):
+    before, array = finished.finish_times(), next(finished.work.glob("data/features/arrays/*/*-plp.npy"))
     os.truncate(array, 200)
-    assert f"{array.name} is missing or has changed size" in copy.run("--stage", "7", succeeds=False).stderr
-    copy.run("--stage", "3", env=offline)
-    assert copy.redone_since(before) == {"features"}
+    assert f"{array.name} is missing or has changed size" in finished.run("--stage", "7", succeeds=False).stderr
+    finished.run(env=offline)
+    assert finished.redone_since(before) == {"features"}
 
 
 def test_a_changed_corpus_puts_a_finished_run_out_of_date(copy):
-    soundfile.write(copy.work / "data/corpus/wav/s01-001.wav", np.full(16_000, np.nan), 16_000, "FLOAT")
-    refused = copy.run("--corpus", shutil.move(copy.work / "data/corpus", copy.folder / "changed"), succeeds=False)
-    assert "some samples are NaN" in refused.stderr
+    corpus = copy.work / "data/corpus"
+    (corpus / "step.json").unlink()  # now it is the user's own
+    copy.run("--corpus", corpus := corpus.rename(copy.folder / "corpus"), "--stop-stage", "1")
+    soundfile.write(corpus / "wav/s01-001.wav", np.full(16_000, np.nan), 16_000, "FLOAT")
+    assert "some samples are NaN" in copy.run(succeeds=False).stderr
     assert "Run stage 2 first" in copy.run("--stage", "8", succeeds=False).stderr
 
 

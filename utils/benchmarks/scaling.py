@@ -43,7 +43,7 @@ def costs(utterances: list[Utterance], copies: int) -> list[Cost]:
 
 @click.command(help=__doc__)
 @click.argument("work", type=FOLDER)
-@click.option("--utterances", default=250)
+@click.option("--utterances", default=200)
 def main(work: Path, utterances: int) -> None:
     sample = random.Random(0).sample(read_utterances(work / "data/valid"), utterances)
     rows = [
