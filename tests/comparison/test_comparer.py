@@ -1,4 +1,5 @@
 import json
+import sys
 
 import numpy as np
 import pytest
@@ -57,3 +58,9 @@ def test_the_command_gives_other_speech_large_distances_and_keeps_text_as_text(s
     assert "&lt;b&gt;" in (tmp_path / "page.html").read_text()
     assert "Cross entropy" in CliRunner().invoke(command, arguments).stdout
     assert "Give the text last" in CliRunner().invoke(command, arguments[:3]).stderr
+
+
+def test_a_missing_extra_names_its_install_command(monkeypatch):
+    monkeypatch.setitem(sys.modules, "transformers", None)
+    with pytest.raises(earmark.InputError, match="pip install 'transformers>=5'"):
+        earmark.Comparer()

@@ -14,7 +14,7 @@ from earmark.comparison.alphabet import Alphabet
 from earmark.corpus.audio import SAMPLE_RATE
 from earmark.errors import InputError
 from earmark.features.frames import FRAME_SAMPLES, cut_at_pauses
-from earmark.features.wav2vec2 import load_pretrained, prepared
+from earmark.features.wav2vec2 import load_pretrained, prepared, require_transformers
 from earmark.files import read_text
 from earmark.hardware import autocast
 from earmark.hub import locate
@@ -44,6 +44,7 @@ class Recognition(Struct):
 
 class Recogniser:
     def __init__(self, name: str = ENGLISH_RECOGNISER) -> None:
+        require_transformers(name)  # before the download
         folder = locate(name, _FILES)
         try:
             self._model = load_pretrained(folder, "AutoModelForCTC")

@@ -1,5 +1,6 @@
 """wav2vec 2.0 and its relatives (HuBERT, WavLM), through transformers."""
 
+import importlib.util
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -24,12 +25,16 @@ class Wav2Vec2Encoder:
         return [states[tap][0].float() for tap in self._taps]
 
 
+def require_transformers(model: object) -> None:
+    if not importlib.util.find_spec("transformers"):
+        raise InputError(f"{model}: this model needs the `encoders` extra. Run: pip install 'transformers>=5'")
+
+
 def load_pretrained(folder: Path, kind: str) -> Any:
     """`kind` is one of transformers' Auto classes. No pickle is read, and none of the model's own code is run."""
-    try:
-        import transformers
-    except ImportError as error:
-        raise InputError(f"{folder}: this model needs transformers. Run: pip install 'transformers>=5'") from error
+    require_transformers(folder)
+    import transformers
+
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     model = getattr(transformers, kind).from_pretrained(folder, use_safetensors=True, trust_remote_code=False)
