@@ -10,4 +10,4 @@ ruff format --check .
 mypy local utils egs/*/prepare.py
 shellcheck --external-sources path.sh .ci/run steps/*.sh utils/*.sh utils/*/*.sh egs/*/run.sh local/earmark/data/recipe/run.sh
 # Threads that spin while they wait would starve the other worker.
-OMP_WAIT_POLICY=passive pytest --numprocesses 2 --dist loadfile "$@"
+OMP_WAIT_POLICY=passive OPENBLAS_NUM_THREADS=1 pytest --numprocesses 2 --dist loadfile "$@"

@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import StratifiedGroupKFold, cross_val_predict
 from sklearn.neural_network import MLPClassifier
+from threadpoolctl import threadpool_limits
 
 from earmark.errors import InputError
 
@@ -27,5 +28,6 @@ def held_out_guesses(scores: Sequence[np.ndarray], downvoted: np.ndarray, groups
         (128, 64, 32), batch_size=min(200, len(scores) // 2), learning_rate_init=5e-4, beta_1=0.8, random_state=seed
     )
     split = StratifiedGroupKFold(folds, shuffle=True, random_state=seed)
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # the paper keeps the default epochs
+    # The paper keeps the default epochs. On matrices this small, threads only wait for each other.
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning), threadpool_limits(1):
         return cross_val_predict(classifier, padded(scores), downvoted, groups=groups, cv=split)
