@@ -34,6 +34,12 @@ def test_the_map_finds_what_was_planted_in_each_output():
     np.testing.assert_allclose(found[["bits with the tag", "bits with bob"]].T, [[0, 1, 0]] * 2, atol=0.01)
 
 
+def test_a_windows_repeated_rows_do_not_pass_for_information():
+    torch.manual_seed(0)
+    probe = {"independent": torch.randn(1000, 1, 20), "bias": torch.randn(1000, 1, 20).expand(-1, 5, -1)}
+    assert bias.by_output(probe, list("abcde"))["bits with L_A"].mean() == pytest.approx(0, abs=0.02)
+
+
 def test_contributions_follow_equation_5_9():
     probe = {"independent": torch.tensor([[[3.0, 4.0]]] * 2), "bias": torch.tensor([[[0.0, 5.0]], [[0.0, 10.0]]])}
     probe |= dict.fromkeys(MEASURES, torch.zeros(2, 1))

@@ -28,12 +28,9 @@ def measures(probe: Probe, dev: Probe) -> dict[str, np.ndarray]:
         "assessor-club-log-likelihood": dependence.log_likelihood(bias, *given_tag),
     }
     tags, pairs = _tags(bias), _binned_outputs(probe)
-    information = {
-        "information": [pointwise_information(*pair) for pair in pairs],
-        "assessor-information": [pointwise_information(tags, own_bias) for _, own_bias in pairs],
-    }
     return {name: values.numpy() for name, values in found.items()} | {
-        name: np.mean(terms, axis=0).reshape(bias.shape[:2]) for name, terms in information.items()
+        "information": np.mean([_information(*pair) for pair in pairs], axis=0),
+        "assessor-information": np.mean([_information(tags, own_bias) for _, own_bias in pairs], axis=0),
     }
 
 
@@ -46,17 +43,27 @@ def by_output(probe: Probe, assessors: list[str]) -> pd.DataFrame:
     tags, rows = _tags(probe["bias"]), []
     for independent, bias in _binned_outputs(probe):
         others = {"L_A": independent, "the tag": tags} | {name: 1 * (tags == k) for k, name in enumerate(assessors)}
-        rows.append({f"bits with {name}": pointwise_information(other, bias).mean() for name, other in others.items()})
+        rows.append({f"bits with {name}": _information(other, bias).mean() for name, other in others.items()})
     return pd.concat([pd.DataFrame(columns), pd.DataFrame(rows)], axis=1)
 
 
+def _information(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The terms, for two (windows, assessors) arrays of classes.
+
+    A window's rows are far from independent, which would pass for information. So each estimate has only one of them.
+    """
+    terms, windows, assessors = np.empty(first.shape), np.arange(len(first)), first.shape[1]
+    for turn in range(assessors):
+        one_each = windows, (windows + turn) % assessors
+        terms[one_each] = pointwise_information(first[one_each], second[one_each])
+    return terms
+
+
 def _tags(bias: Tensor) -> np.ndarray:
-    return np.tile(np.arange(bias.shape[1]), len(bias))
+    return np.indices(bias.shape[:2])[1]
 
 
 def _binned_outputs(probe: Probe) -> list[tuple[np.ndarray, np.ndarray]]:
-    """For each output, L_A and L_b of every window and assessor."""
-    independent, bias = (
-        x.flatten(0, 1).T.numpy() for x in torch.broadcast_tensors(probe["independent"], probe["bias"])
-    )
-    return list(zip(map(binned, independent), map(binned, bias), strict=True))
+    """For each output, the (windows, assessors) bins of L_A and of L_b."""
+    both = torch.broadcast_tensors(probe["independent"], probe["bias"])
+    return list(zip(*(map(binned, logits.permute(2, 0, 1).numpy()) for logits in both), strict=True))
