@@ -23,15 +23,15 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
-import soundfile
 from tqdm import tqdm
 
+from earmark.corpus.audio import write_audio
 from earmark.corpus.lexicon import Lexicon
 from earmark.corpus.phones import VOWELS, without_stress
 from earmark.corpus.synthesis import SAMPLE_RATE, Voice
 from earmark.corpus.utterance import BEST_PHONE_SCORE, BEST_SCORE, Rating, Utterance
 from earmark.errors import InputError
-from earmark.files import atomic, write_text
+from earmark.files import write_text
 
 LABELS = "labels.jsonl"
 MAX_THREADS = 8
@@ -135,8 +135,7 @@ def record(label: Label, voice: Voice, target: Path) -> None:
     speech = voice.say([[phone for phone in word if phone] for word in label.said], label.rate, label.pitch)
     padded = np.pad(speech, round(SILENCE_SECONDS * SAMPLE_RATE))
     noise = np.random.default_rng(label.noise_seed).normal(0, speech.std() * 10 ** (-label.snr_db / 20), len(padded))
-    with atomic(target / label.utterance.audio) as partial:
-        soundfile.write(partial, padded + noise, SAMPLE_RATE, "PCM_16")
+    write_audio(target / label.utterance.audio, padded + noise)
 
 
 def plan(settings: Settings) -> Iterator[Label]:

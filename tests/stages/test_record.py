@@ -31,7 +31,7 @@ def test_later_steps_follow_the_contents_of_earlier_ones(tmp_path):
     assert not step(second, inputs=[first])
     assert step(first, "different", settings=2)
     with pytest.raises(InputError, match=r"out of date: .*a has changed"):
-        record.require(third, 3, Settings())
+        record.require({third: 3}, Settings())
     assert step(second, inputs=[first])
 
 
@@ -40,7 +40,7 @@ def test_unfinished_work_is_kept_for_the_same_settings_but_is_never_a_result(tmp
     (tmp_path / "shard").touch()
     (tmp_path / ".partial-1-shard").touch()
     with pytest.raises(InputError, match=r"unfinished.*--stage 4"):
-        record.require(tmp_path, 4, Settings())
+        record.require({tmp_path: 4}, Settings())
     assert record.begin(tmp_path, {}, [])
     assert {path.name for path in tmp_path.iterdir()} == {"shard", "step.json"}
     assert record.begin(tmp_path, {"changed": True}, [])
@@ -50,9 +50,9 @@ def test_unfinished_work_is_kept_for_the_same_settings_but_is_never_a_result(tmp
 def test_an_input_made_with_other_settings_is_refused(tmp_path):
     record.begin(tmp_path, {"encoder": Settings().encoder}, [])
     record.finish(tmp_path)
-    record.require(tmp_path, 3, changed(Settings(), {"asim": {"epochs": 1}}))
+    record.require({tmp_path: 3}, changed(Settings(), {"asim": {"epochs": 1}}))
     with pytest.raises(InputError, match=r"other \[encoder\] settings"):
-        record.require(tmp_path, 3, changed(Settings(), {"encoder": {"layers": [1]}}))
+        record.require({tmp_path: 3}, changed(Settings(), {"encoder": {"layers": [1]}}))
 
 
 def test_a_users_own_folder_is_never_emptied(tmp_path):

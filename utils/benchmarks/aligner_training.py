@@ -76,6 +76,7 @@ def main(work: Path, timit: Path, out: Path) -> None:
 
     recordings = [path for half in timit_halves(timit).values() for path in half]
     lay_out([(path.parent.name, path, timit_words(path)[0]) for path in recordings], out / "timit")
+    mfa += ["--beam", 100, "--retry_beam", 400]  # its default beams lose one recording in six
     cost_of("mfa", "align", out / "timit", out / "timit.dict", out / "mfa.zip", out / "timit-aligned", *mfa)
     found = (
         [mfa_times(path, out / "timit-aligned") for path in recordings],

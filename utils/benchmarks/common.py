@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -32,13 +33,18 @@ class Cost(NamedTuple):
     gigabytes: float  # the peak of its largest process
 
 
+# A child starts with its parent's peak memory, so a small process has to be the parent.
+_METER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e6)
+"""
+
+
 def cost_of(*command: object) -> Cost:
-    started = time.perf_counter()
-    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise click.ClickException(f"{command[0]} failed.")
-    return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e6)
+    return Cost(*map(float, subprocess.check_output([sys.executable, "-c", _METER, *map(str, command)]).split()))
 
 
 def seconds_for(work: Callable[[], object]) -> float:

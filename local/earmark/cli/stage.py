@@ -56,8 +56,7 @@ def begin(
     trainings = runs(settings)  # a mistake in them is refused by the first stage, not the seventh
     if models:
         inputs += tuple((models / run.folder, 7) for run in trainings)
-    for path, number in inputs:
-        record.require(path, number, settings)
+    record.require(dict(inputs), settings)
     if "validation" in sections and settings.validation.lexicon:
         sources += (Path(settings.validation.lexicon),)
     if "start" in sections and Path(settings.start.model).is_absolute():

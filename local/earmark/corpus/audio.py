@@ -11,6 +11,7 @@ import soundfile
 import soxr
 
 from earmark.errors import InputError, TooLongError
+from earmark.files import atomic
 
 SAMPLE_RATE = 16_000
 MAX_SECONDS = 30 * 60
@@ -32,6 +33,13 @@ class Audio:
 
 def read_audio(path: Path) -> np.ndarray:
     return decode(path).samples
+
+
+def write_audio(path: Path, samples: np.ndarray) -> None:
+    """As 16-bit WAV or FLAC, by the name. Python does the writing, since libsndfile hides why a write failed."""
+    soundfile.write(encoded := io.BytesIO(), samples.clip(-1, 1), SAMPLE_RATE, "PCM_16", format=path.suffix[1:])
+    with atomic(path) as partial:
+        partial.write_bytes(encoded.getvalue())
 
 
 def samples_of(source: Source) -> np.ndarray:

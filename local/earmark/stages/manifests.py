@@ -12,18 +12,17 @@ from threading import Lock
 from typing import Any
 
 import msgspec
-import soundfile
 from lhotse import Recording
 
 from earmark.console import log, progress
 from earmark.corpus import kaldi
-from earmark.corpus.audio import SAMPLE_RATE, decode, read_audio
+from earmark.corpus.audio import SAMPLE_RATE, decode, read_audio, write_audio
 from earmark.corpus.lexicon import Lexicon
 from earmark.corpus.manifests import recording_of, write_manifests
 from earmark.corpus.rejections import write_rejections
 from earmark.corpus.utterance import Rejection, Utterance
 from earmark.errors import InputError
-from earmark.files import atomic, write_text
+from earmark.files import write_text
 from earmark.stages.aligned import LEXICON
 from earmark.stages.job import Job
 
@@ -104,10 +103,7 @@ def _cut_out(utterance: Utterance, span: tuple[float, float], out: Path) -> Path
     if not 0 <= start < min(end, seconds) or end > seconds + _OVERSHOOT_SECONDS:
         raise InputError(f"{start} to {end} s lies outside {utterance.audio}, which lasts {seconds:.2f} s; correct it")
     target = out.resolve() / "audio" / f"{kaldi.key_of(utterance.id)}.flac"
-    with atomic(target) as partial:
-        soundfile.write(
-            partial, samples[round(start * SAMPLE_RATE) : round(end * SAMPLE_RATE)].clip(-1, 1), SAMPLE_RATE
-        )
+    write_audio(target, samples[round(start * SAMPLE_RATE) : round(end * SAMPLE_RATE)])
     return target
 
 

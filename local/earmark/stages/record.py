@@ -9,7 +9,8 @@ import gzip
 import hashlib
 import os
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,9 @@ class Record(msgspec.Struct):
     sources: list[str]  # digests of the user's own files and folders
     files: dict[str, int] | None = None  # name -> bytes, once finished
     digest: str = ""
+
+
+Finder = Callable[[Path], Record | None]
 
 
 def begin(folder: Path, settings: dict[str, Any], inputs: Sequence[Path], sources: Sequence[Path] = ()) -> bool:
@@ -69,30 +73,39 @@ def finish(folder: Path) -> None:
     _remove(folder / SCRATCH)
 
 
-def require(folder: Path, stage: int, settings: Settings) -> None:
-    """Refuse an input that is missing, unfinished, damaged, or out of step with its own inputs or the settings."""
-    record = _find(folder)
+def require(inputs: Mapping[Path, int], settings: Settings) -> None:
+    """Refuse an input that is missing, unfinished, damaged, or out of step with its own inputs or the settings.
+
+    Each comes with the number of the stage that makes it.
+    """
+    find, wanted = cache(_find), _plain({name: getattr(settings, name) for name in _READ_DOWNSTREAM})
+    for folder, stage in inputs.items():
+        _require(folder, stage, wanted, find)
+
+
+def _require(folder: Path, stage: int, settings: dict[str, Any], find: Finder) -> None:
+    record = find(folder)
     if record is None or record.files is None:
         problem = "is unfinished" if record else "is missing"
     elif damaged := _damaged_file(folder, record):
         problem = f"is damaged: {damaged} is missing or has changed size"
-    elif stale := _staleness(folder, record, _plain({name: getattr(settings, name) for name in _READ_DOWNSTREAM})):
+    elif stale := _staleness(folder, record, settings, find):
         raise InputError(f"{folder} is out of date: {stale}. Rerun without --stage, and with the same --config.")
     else:
         return
     raise InputError(f"{folder} {problem}. Run stage {stage} first (--stage {stage}), or rerun without --stage.")
 
 
-def _staleness(folder: Path, record: Record, settings: dict[str, Any]) -> str | None:
+def _staleness(folder: Path, record: Record, settings: dict[str, Any], find: Finder) -> str | None:
     for section, values in settings.items():
         if record.settings.get(section, values) != values:
             return f"{folder} was made with other [{section}] settings"
     for name, digest in record.inputs.items():
         path = (folder / name).resolve()
-        if earlier := _find(path):  # one that was deleted to save space has not changed
+        if earlier := find(path):  # one that was deleted to save space has not changed
             if earlier.digest != digest:
                 return f"{path} has changed"
-            if stale := _staleness(path, earlier, settings):
+            if stale := _staleness(path, earlier, settings, find):
                 return stale
     return None
 

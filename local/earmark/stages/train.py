@@ -17,8 +17,7 @@ _PENDING = "log/pending.txt"
 def plan(job: Job, data: Path, features: Path, posteriors: Path, gop: Path, out: Path) -> None:
     """Print how many models need training."""
     settings, inputs = job.settings, {data: 2, features: 3, posteriors: 5, gop: 6}
-    for folder, stage in inputs.items():
-        record.require(folder, stage, settings)
+    record.require(inputs, settings)
     pending = []
     for run in runs(settings):
         own = {"asim": run.asim} if run.asim else {"scorer": settings.scorer, "leniency": settings.leniency}
