@@ -20,7 +20,8 @@ def atomic(path: Path) -> Iterator[Path]:
         yield partial
         partial.replace(path)
     except OSError as error:
-        error.filename = error.filename or str(path)  # a full disk does not say which file it was
+        if error.strerror and not error.filename:  # a full disk does not say which file it was
+            error.filename = str(path)
         raise
     finally:
         partial.unlink(missing_ok=True)
@@ -35,6 +36,12 @@ def writing(path: Path) -> Iterator[TextIO]:
 def write_text(path: Path, text: str) -> None:
     with writing(path) as file:
         file.write(text)
+
+
+def write_bytes(path: Path, data: bytes) -> None:
+    """Encode in memory and write here: numpy and libsndfile both hide why a write failed."""
+    with atomic(path) as partial:
+        partial.write_bytes(data)
 
 
 def read_text(path: Path) -> str:

@@ -9,7 +9,7 @@ from safetensors.torch import save
 from torch import Tensor
 
 from earmark.errors import InputError
-from earmark.files import atomic
+from earmark.files import write_bytes
 
 
 def write_tensors(path: Path, tensors: Mapping[str, Tensor], half: bool = False) -> None:
@@ -17,8 +17,7 @@ def write_tensors(path: Path, tensors: Mapping[str, Tensor], half: bool = False)
         dtype = torch.float16 if half and tensor.is_floating_point() else tensor.dtype
         return tensor.detach().to("cpu", dtype, copy=True).contiguous()
 
-    with atomic(path) as partial:
-        partial.write_bytes(save({name: stored(tensor) for name, tensor in tensors.items()}))
+    write_bytes(path, save({name: stored(tensor) for name, tensor in tensors.items()}))
 
 
 def read_tensors(path: Path) -> dict[str, Tensor]:

@@ -11,7 +11,7 @@ import soundfile
 import soxr
 
 from earmark.errors import InputError, TooLongError
-from earmark.files import atomic
+from earmark.files import write_bytes
 
 SAMPLE_RATE = 16_000
 MAX_SECONDS = 30 * 60
@@ -36,10 +36,9 @@ def read_audio(path: Path) -> np.ndarray:
 
 
 def write_audio(path: Path, samples: np.ndarray) -> None:
-    """As 16-bit WAV or FLAC, by the name. Python does the writing, since libsndfile hides why a write failed."""
+    """As 16-bit WAV or FLAC, by the name."""
     soundfile.write(encoded := io.BytesIO(), samples.clip(-1, 1), SAMPLE_RATE, "PCM_16", format=path.suffix[1:])
-    with atomic(path) as partial:
-        partial.write_bytes(encoded.getvalue())
+    write_bytes(path, encoded.getvalue())
 
 
 def samples_of(source: Source) -> np.ndarray:

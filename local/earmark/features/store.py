@@ -3,6 +3,7 @@
 `cut.load_features()` gives PLP, `cut.load_fbank()` the filter banks, and `cut.load_encoder()` the encoder's frames.
 """
 
+import io
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -15,7 +16,7 @@ from earmark.corpus.audio import SAMPLE_RATE
 from earmark.corpus.manifests import supervision_of
 from earmark.corpus.utterance import Split, Utterance
 from earmark.features.frames import ENCODER_STRIDE, FRAME_SECONDS
-from earmark.files import atomic, read_text, write_text
+from earmark.files import atomic, read_text, write_bytes, write_text
 
 STREAMS = ("plp", "fbank", "encoder")
 _ARRAYS = "arrays"
@@ -27,8 +28,8 @@ def array_path(folder: Path, index: int, stream: str) -> Path:
 
 
 def write_array(path: Path, array: np.ndarray) -> None:
-    with atomic(path) as partial:
-        np.save(partial, array)
+    np.save(encoded := io.BytesIO(), array)
+    write_bytes(path, encoded.getvalue())
 
 
 def cut_of(utterance: Utterance, recording: Recording, folder: Path, index: int) -> MonoCut:
