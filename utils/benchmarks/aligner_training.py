@@ -37,7 +37,7 @@ from earmark.corpus.text import pronounce
 
 def lay_out(clips: list[tuple[str, Path, list[str]]], folder: Path) -> None:
     """For MFA, a folder for each speaker with a .wav and a .lab for each clip; for earmark, a table of them."""
-    entries, rows = {}, []
+    entries, rows = dict[str, list[tuple[str, ...]]](), []
     for speaker, audio, words in clips:
         (folder / speaker).mkdir(parents=True, exist_ok=True)
         soundfile.write(wav := folder / speaker / f"{audio.stem}.wav", read_audio(audio), SAMPLE_RATE, "PCM_16")

@@ -10,7 +10,7 @@ import click
 import numpy as np
 from common import FOLDER, figure, model_option, print_table, rate_row, run_list
 
-from earmark.corpus.phones import base_phone
+from earmark.corpus.phones import PhoneSet, base_phone
 from earmark.corpus.utterance import SENTENCE_ASPECTS, WORD_ASPECTS, Split, Utterance
 from earmark.evaluation.metrics import regression
 from earmark.scoring.calibration import well_said_by_good_speakers
@@ -79,13 +79,12 @@ def outcomes(kind: str, result: Assessment, place: tuple[int, int], sound: np.nd
 def agreement(results: dict[str, list[Assessment]], work: Path, labelled: dict[Split, Labelled], split: Split) -> None:
     """Thresholds come from the recipe's own predictions for dev."""
     part, predictions = labelled[split], {"dev": read_predictions(work / "exp/models/scorer", "dev")}
-    predicted = from_assessments(results["canonical"], part)
-    board = Scoreboard(labelled, [split])
-    board.add_model("model", {"dev": predictions["dev"], split: predicted})
-    board.results.add_means("reference", part.assessors, "each")
+    predicted = from_assessments(results["canonical"], part, PhoneSet.read(work / "data/valid/phones.txt"))
+    board = Scoreboard(labelled, [split]).model("model", {"dev": predictions["dev"], split: predicted})
+    board.add_means("reference", part.assessors, "each")
 
     def measured(reference: str, level: str, metric: str) -> str:
-        return figure(board.results.estimates["model", reference, split, level, metric])
+        return figure(board.estimates["model", reference, split, level, metric])
 
     rows = [[f"Phone {metric.upper()}", measured("mean", "phone", metric), ""] for metric in ("pcc", "mse", "f1")]
     rows.append(["Mean segment κ", measured("each", "segment", "kappa"), ""])

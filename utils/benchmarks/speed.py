@@ -45,7 +45,7 @@ def main(work: Path, clips: int, model: Path | None) -> None:
     ends = np.cumsum(list(map(len, audio))) / SAMPLE_RATE
     joined = int(np.searchsorted(ends, 600, side="right"))
 
-    measured = []
+    measured: list[tuple[str, float, float, float]] = []
 
     def measure(label: str, batch: list[Request], audio_seconds: float) -> None:
         table, options = write_list(Path(folder) / "list.tsv", batch), ["--model", model] if model else []

@@ -63,9 +63,8 @@ class Sheets:
             yield utterance, ratings
 
     def _grouped(self) -> tuple[dict[str, list[Row]], dict[str, list[Row]]]:
-        rows: list[Row] = [
-            (table, *row) for table, frame in self._frames.items() for row in frame.to_dict("index").items()
-        ]
+        tables = {table: frame.to_dict("index") for table, frame in self._frames.items()}
+        rows: list[Row] = [(table, line, cells) for table, own in tables.items() for line, cells in own.items()]
         names, by_recording, by_speaker = _names([cells for _, _, cells in rows]), defaultdict(list), defaultdict(list)
         for table, line, cells in rows:
             if "id" not in cells and "audio" not in cells:
