@@ -96,17 +96,21 @@ def test_bad_requests_get_a_4xx_and_the_cause(server, clip):
 
 
 def test_a_full_queue_refuses_and_then_recovers(server, clip):
-    def eventually(status):
-        return any(post(server, b"").status_code == status or time.sleep(0.05) for _ in range(200))
+    def answers(status):
+        time.sleep(0.05)
+        return post(server, b"").status_code == status
+
+    def stall():
+        stalled.enter_context(socket.create_connection(("127.0.0.1", server.base_url.port))).sendall(head)
 
     head = b"POST /v1/score HTTP/1.1\r\nHost: x\r\nContent-Type: multipart/form-data; boundary=x\r\n"
     head += b"Content-Length: 9\r\n\r\n"
     with ExitStack() as stalled:
         for _ in range(QUEUE):
-            stalled.enter_context(socket.create_connection(("127.0.0.1", server.base_url.port))).sendall(head)
-        assert eventually(429)
+            stall()
+        assert any(answers(429) or stall() for _ in range(10))  # a probe may have taken a stalled request's place
         assert server.get("/healthz").status_code == 200
-    assert eventually(422)
+    assert any(answers(422) for _ in range(200))
 
 
 def test_a_learner_records_by_keyboard_on_a_phone(server, clip, browser, tmp_path):
