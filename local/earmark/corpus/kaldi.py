@@ -44,10 +44,12 @@ def archive(ark: Path) -> Iterator[Callable[[str, np.ndarray], None]]:
     """Gives a function that adds an array to `ark`. Its index is beside it, with the extension .scp."""
     import kaldiio
 
+    target = ark.resolve()
+
     def add(name: str, array: np.ndarray) -> None:
         key = key_of(name)
         # kaldiio's own index would point at the temporary name.
-        index.write(f"{key} {ark.resolve()}:{file.tell() + len(key.encode()) + 1}\n")
+        index.write(f"{key} {target}:{file.tell() + len(key.encode()) + 1}\n")
         kaldiio.save_ark(file, {key: np.ascontiguousarray(array, np.float32)})
 
     with writing(ark.with_suffix(".scp")) as index, atomic(ark) as partial, partial.open("wb") as file:

@@ -33,7 +33,7 @@ class MelSpectrum:
 
     @classmethod
     def of(cls, samples: np.ndarray) -> "MelSpectrum":
-        """All frames at once. Kaldi's own code takes them one by one, in five times as long."""
+        """A block of frames at a time. kaldi-native-fbank hands them over one by one, which is slower."""
         mirrored = np.pad(samples * np.float32(_INT16_SCALE), (_OVERHANG_SAMPLES, _WINDOW_SAMPLES), mode="symmetric")
         windows = sliding_window_view(mirrored, _WINDOW_SAMPLES)[::FRAME_SAMPLES][: frame_count(len(samples))]
         blocks = (windows[first : first + _FRAMES_AT_ONCE] for first in range(0, len(windows), _FRAMES_AT_ONCE))

@@ -53,7 +53,7 @@ class Detector(nn.Module):
             torch.manual_seed(0)
             with autocast():
                 fits, logits = zip(*(self.misfit(dev, batch) for batch in _in_batches(dev_windows)), strict=True)
-            measures = self._measures(logits) if settings.has_bias_network else {}
+            measures = self._measures(*_joined(logits)) if settings.has_bias_network else {}
             return np.array([torch.stack(fits).mean().item(), *(values.mean().item() for values in measures.values())])
 
         return train(name, self, settings, batches, losses, on_dev, checkpoint, settings.seed)
@@ -115,10 +115,9 @@ class Detector(nn.Module):
         with autocast():
             logits = tuple(self._logits(segments, batch) for batch in _in_batches(windows))
         independent, bias = _joined(logits)
-        return {"independent": independent, "bias": bias} | self._measures(logits)
+        return {"independent": independent, "bias": bias} | self._measures(independent, bias)
 
-    def _measures(self, logits: tuple[Logits, ...]) -> dict[str, Tensor]:
-        independent, bias = _joined(logits)
+    def _measures(self, independent: Tensor, bias: Tensor) -> dict[str, Tensor]:
         gaussian = self.critic(independent)
         values = (
             dependence.cosine(independent, bias),

@@ -16,7 +16,7 @@ from earmark.evaluation.metrics import best_threshold, detection
 from earmark.files import read_text
 from earmark.models.factors import class_of
 from earmark.models.outputs import OUTPUT_LAYERS
-from earmark.models.variants import Run, runs
+from earmark.models.variants import Run
 from earmark.report import plots, summary
 from earmark.report.sections import Picture, Section, write_page
 from earmark.report.summary import Table
@@ -27,7 +27,7 @@ from earmark.stages.labelled import Labelled, read_labelled, reported_splits
 from earmark.stages.posteriors import Networks
 from earmark.stages.predictions import HISTORY, read_logits, read_predictions
 from earmark.stages.score import CLAIMS, NOTES, RESULTS
-from earmark.stages.train import FAILED
+from earmark.stages.train import outcomes
 
 _CLAIMS_LEAD = (
     "Each test is on segments, as the mean over assessors. It holds or fails only if its whole interval does."
@@ -37,7 +37,7 @@ _CLAIMS_LEAD = (
 def report(job: Job, data: Path, posteriors: Path, gop: Path, models: Path, scores: Path, out: Path) -> None:
     settings, phones = job.settings, PhoneSet.read(data / PHONES)
     labelled, split = read_labelled(data, gop, settings.labels), reported_splits(settings.labels)[-1]
-    finished = [run for run in runs(settings) if not (models / run.folder / FAILED).exists()]
+    finished, _ = outcomes(settings, models)
     first_seeds = [run for run in finished if run.folder == run.model]
     part, names = labelled[split], list(dict.fromkeys(run.model for run in finished))
     every_split = read_own_table(scores / RESULTS, text=["model", "reference"])

@@ -15,7 +15,7 @@ from earmark.evaluation.claims import judge_claims
 from earmark.evaluation.results import Results
 from earmark.features import store
 from earmark.files import read_text, write_text
-from earmark.models.variants import Run, runs
+from earmark.models.variants import Run
 from earmark.report.summary import summary
 from earmark.settings import changed
 from earmark.stages import asim
@@ -24,7 +24,7 @@ from earmark.stages.job import Job
 from earmark.stages.labelled import Labelled, read_labelled, reported_splits
 from earmark.stages.predictions import read_logits, read_predictions
 from earmark.stages.scoreboard import BySplit, Scoreboard
-from earmark.stages.train import FAILED
+from earmark.stages.train import FAILED, outcomes
 
 RESULTS, CLAIMS, NOTES = "results.tsv", "claims.tsv", "notes.txt"
 _GOP_MODELS = {"gop": "fbank", "gop-encoder": "encoder"}
@@ -35,8 +35,7 @@ def score(job: Job, data: Path, gop: Path, models: Path, out: Path) -> None:
     labelled = read_labelled(data, gop, job.settings.labels)
     board = Scoreboard(labelled, reported_splits(job.settings.labels))
     split, shown = board.splits[-1], labelled[board.splits[-1]]
-    failed = [run for run in runs(job.settings) if (models / run.folder / FAILED).exists()]
-    finished = [run for run in runs(job.settings) if run not in failed]
+    finished, failed = outcomes(job.settings, models)
 
     results = board.dummies()
     for name, folder in _GOP_MODELS.items():

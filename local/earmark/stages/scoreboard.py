@@ -89,7 +89,7 @@ class Scoreboard:
             if ("segment", reference) in self._tasks:
                 tagged = {split: {"segment": kinds["segment"][:, [column]]} for split, kinds in predictions.items()}
                 tuned = self._tune([tagged], "segment", reference, "kappa")
-                cell = self._decisions(f"{name}-as-{tag}", *tuned, "segment", reference, ranked=False)
+                cell = self._decisions(f"{name}-as-{tag}", *tuned, "segment", reference)
                 results |= cell
                 wrong |= cell if tag != reference else Results()
         wrong.add_means("model", [f"{name}-as-{tag}" for tag in self.assessors], f"{name}-wrong-tag")

@@ -6,7 +6,8 @@ from earmark.console import log
 from earmark.errors import DivergedError
 from earmark.files import read_text, write_text
 from earmark.models.factors import check_factors
-from earmark.models.variants import runs
+from earmark.models.variants import Run, runs
+from earmark.settings import Settings
 from earmark.stages import record
 from earmark.stages.job import Job
 
@@ -49,3 +50,11 @@ def train(job: Job, data: Path, features: Path, posteriors: Path, gop: Path, out
         log(str(error))
         write_text(out / name / FAILED, str(error))
     record.finish(out / name)
+
+
+def outcomes(settings: Settings, models: Path) -> tuple[list[Run], list[Run]]:
+    """The configured runs that gave a model, and those that failed."""
+    finished, failed = list[Run](), list[Run]()
+    for run in runs(settings):
+        (failed if (models / run.folder / FAILED).exists() else finished).append(run)
+    return finished, failed
