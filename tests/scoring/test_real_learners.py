@@ -1,0 +1,45 @@
+"""The shipped model on real learners. The floors are what release 0.2.0 reached on this sample, less a little."""
+
+import json
+
+import numpy as np
+import pytest
+
+import earmark
+
+EVERY = 25  # of the test set's 2,500 recordings
+
+
+@pytest.fixture(scope="module")
+def marks_and_results(corpus):
+    root = corpus("speechocean762")
+    official = json.loads((root / "resource/scores.json").read_text())
+    sample = [line.split() for line in (root / "test/wav.scp").read_text().splitlines()][::EVERY]
+    marks = [official[name] for name, _ in sample]
+    requests = [
+        earmark.Request(root / audio, entry["text"], " | ".join(" ".join(word["phones"]) for word in entry["words"]))
+        for (_, audio), entry in zip(sample, marks, strict=True)
+    ]
+    return marks, list(earmark.Scorer.load().score_many(requests, force=True))
+
+
+def correlation(marks, scores):
+    return np.corrcoef(marks, scores)[0, 1]
+
+
+def test_phone_scores_follow_the_experts(marks_and_results):
+    marks, results = marks_and_results
+    theirs = [mark for entry in marks for word in entry["words"] for mark in word["phones-accuracy"]]
+    ours = [phone.score for result in results for word in result.expected_words for phone in word.phones]
+    assert correlation(theirs, ours) > 0.76  # 0.769
+
+
+def test_word_totals_follow_the_experts(marks_and_results):
+    marks, results = marks_and_results
+    theirs = [word["total"] for entry in marks for word in entry["words"]]
+    assert correlation(theirs, [word.total for result in results for word in result.expected_words]) > 0.735  # 0.756
+
+
+def test_fluency_follows_the_experts(marks_and_results):
+    marks, results = marks_and_results
+    assert correlation([entry["fluency"] for entry in marks], [result.scores.fluency for result in results]) > 0.82  # 0.833
