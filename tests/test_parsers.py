@@ -15,15 +15,15 @@ import soundfile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from earmark.corpus.audio import decode
-from earmark.corpus.kaldi import key_of, read_pairs
+from earmark.asim.variants import runs
 from earmark.corpus.lexicon import Lexicon
 from earmark.corpus.phones import PhoneSet
 from earmark.corpus.tables import read_own_table, read_table, to_dates, to_numbers, write_table
 from earmark.errors import InputError
-from earmark.models.variants import runs
+from earmark.io.audio import decode
+from earmark.io.kaldi import key_of, read_pairs
 from earmark.scoring.prompt import words_to_read
-from earmark.settings import read_settings
+from earmark.stages.settings import read_settings
 
 seeded = settings(derandomize=True, max_examples=100, deadline=None)
 WORD = st.text("abcé'", min_size=1, max_size=4)

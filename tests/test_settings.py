@@ -1,8 +1,8 @@
 import pytest
 
+from earmark.asim.variants import runs
 from earmark.errors import InputError
-from earmark.models.variants import runs
-from earmark.settings import Settings, read_settings
+from earmark.stages.settings import Settings, read_settings
 
 
 def test_a_nested_change_keeps_that_sections_other_defaults(tmp_path):

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
+from earmark.corpus.g2p import WEIGHTS_PATH
 from earmark.corpus.lexicon import ENGLISH_PATH, Lexicon
-from earmark.corpus.spelling import WEIGHTS_PATH
 
 # Readings that CMUdict lacks. They go into the lexicon, not the text rules, so that a user's lexicon can replace them.
 ABBREVIATIONS = {

@@ -25,13 +25,13 @@ import msgspec
 import numpy as np
 from tqdm import tqdm
 
-from earmark.corpus.audio import write_audio
 from earmark.corpus.lexicon import Lexicon
 from earmark.corpus.phones import VOWELS, without_stress
 from earmark.corpus.synthesis import SAMPLE_RATE, Voice
 from earmark.corpus.utterance import BEST_PHONE_SCORE, BEST_SCORE, Rating, Utterance
 from earmark.errors import InputError
-from earmark.files import write_text
+from earmark.io.audio import write_audio
+from earmark.io.files import write_text
 
 LABELS = "labels.jsonl"
 MAX_THREADS = 8

@@ -13,11 +13,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from earmark.corpus.download import download, unpack
-from earmark.corpus.kaldi import is_pipe, read_pairs
 from earmark.corpus.utterance import WORD_ASPECTS, Rating, Rejection, Utterance
 from earmark.errors import InputError
-from earmark.files import read_text
+from earmark.io.download import download, unpack
+from earmark.io.files import read_text
+from earmark.io.kaldi import is_pipe, read_pairs
 
 URL = "https://www.openslr.org/resources/101/speechocean762.tar.gz"
 ARCHIVE_BYTES = 520_810_923

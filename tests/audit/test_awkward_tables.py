@@ -5,9 +5,9 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from simulation import assign_assessors, mark, simulate_items
 
 from earmark.audit import audit
-from earmark.audit.simulation import assign_assessors, mark, simulate_items
 from earmark.errors import InputError
 from earmark.report.audit import assessor_sheet, panel_sheet, summary
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
+from simulation import THRESHOLDS, assign_assessors, mark, simulate_items, true_scores
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import cohen_kappa_score
 
@@ -14,7 +15,6 @@ from earmark.audit.agreement import identity_p_value, krippendorff_alpha, pairwi
 from earmark.audit.bias import estimate_biases
 from earmark.audit.design import build_design
 from earmark.audit.severity import estimate_severities, find_disagreements, fit_severity
-from earmark.audit.simulation import THRESHOLDS, assign_assessors, mark, simulate_items, true_scores
 
 SEVERITY = np.array([-1.0, -0.4, 0.0, 0.5, 0.9])
 

@@ -9,10 +9,10 @@ import soundfile
 
 from earmark.audit import ratings_of
 from earmark.audit.folder import CORPUS, PREDICTIONS, audit_work_folder
-from earmark.corpus.audio import decode
-from earmark.corpus.manifests import recording_of, write_manifests
 from earmark.corpus.utterance import Rating, Utterance
+from earmark.cuts.manifests import recording_of, write_manifests
 from earmark.errors import InputError
+from earmark.io.audio import decode
 from earmark.report.audit import write_audit
 
 

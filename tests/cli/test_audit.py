@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
+from simulation import assign_assessors, mark, simulate_items
 
-from earmark.audit.simulation import assign_assessors, mark, simulate_items
 from earmark.cli.audit import audit
 
 NAMES = {"r000": "<b>Ann</b>", "r001": "Zoë/Li", "r002": "zoë li", "r003": "=Bo"}

@@ -3,12 +3,12 @@ from collections import Counter
 import kaldiio
 import numpy as np
 
-from earmark.corpus.kaldi import archive, key_of
 from earmark.corpus.ratings import Scores
-from earmark.corpus.references import phone_errors, reference_errors
 from earmark.corpus.split import balanced_sample
 from earmark.corpus.utterance import Rating, Utterance
-from earmark.settings import LabelSettings
+from earmark.evaluation.references import phone_errors, reference_errors
+from earmark.evaluation.settings import LabelSettings
+from earmark.io.kaldi import archive, key_of
 
 NAN = np.nan
 UTTERANCE = Utterance(

@@ -16,8 +16,8 @@ import soundfile
 from praatio.textgrid import openTextgrid
 
 from earmark import Scorer
-from earmark.corpus.manifests import read_utterances
-from earmark.stages.predictions import read_predictions
+from earmark.cuts.manifests import read_utterances
+from earmark.evaluation.predictions import read_predictions
 
 CORPUS = "[corpus]\nspeakers = 6\nutterances_per_speaker = 8\n"
 MINIATURE = f"""{CORPUS}

@@ -8,8 +8,8 @@ from earmark.errors import InputError
 from earmark.features.encoder import Encoder
 from earmark.features.frames import frame_count
 from earmark.features.projection import Projection
-from earmark.hardware import fast_dtype
-from earmark.hub import locate
+from earmark.io.hub import locate
+from earmark.training.hardware import fast_dtype
 
 NOISE = np.random.default_rng(0).standard_normal(480_000, np.float32) / 10
 

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 import soundfile
 
-from earmark.corpus.audio import read_audio
-from earmark.features.frames import cut_at_pauses, frame_count, levelled
+from earmark.features.frames import cut_at_pauses, frame_count, normalise_loudness
 from earmark.features.spectral import MelSpectrum, with_deltas
+from earmark.io.audio import read_audio
 
 # Frames 0, 10 and 24 of `compute-plp-feats --dither=0 --snip-edges=false` (Kaldi 5.5.1172) on `chirp()`.
 KALDI_PLP = [
@@ -48,10 +48,10 @@ def test_one_frame_convention(samples):
 
 def test_level_depends_on_neither_gain_nor_silence():
     speech = np.tile(chirp(), 4)
-    loudness = levelled(speech).std()
-    assert levelled(speech / 1000).std() == pytest.approx(loudness, rel=1e-3)
-    assert levelled(np.pad(speech, (0, 1_000_000)))[: len(speech)].std() == pytest.approx(loudness, rel=0.02)
-    assert np.isfinite(MelSpectrum.of(levelled(np.zeros(1600, np.float32))).plp()).all()
+    loudness = normalise_loudness(speech).std()
+    assert normalise_loudness(speech / 1000).std() == pytest.approx(loudness, rel=1e-3)
+    assert normalise_loudness(np.pad(speech, (0, 1_000_000)))[: len(speech)].std() == pytest.approx(loudness, rel=0.02)
+    assert np.isfinite(MelSpectrum.of(normalise_loudness(np.zeros(1600, np.float32))).plp()).all()
 
 
 def test_long_recordings_are_cut_in_their_pauses():

@@ -8,16 +8,16 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from lhotse import CutSet, Recording, RecordingSet, SupervisionSegment, SupervisionSet
 
-from earmark.corpus.audio import read_audio
-from earmark.corpus.manifests import read_utterances
 from earmark.corpus.rejections import read_rejections
 from earmark.corpus.utterance import Rating, Rejection
+from earmark.cuts.manifests import read_utterances
 from earmark.errors import InputError
 from earmark.intake.folder import read_corpus
 from earmark.intake.scales import usual_scale
-from earmark.settings import Settings
+from earmark.io.audio import read_audio
 from earmark.stages import manifests
 from earmark.stages.job import Job
+from earmark.stages.settings import Settings
 
 WIDE = """audio,speaker,text,phones,assessor,phone_scores,word_scores,fluency,age
 a/1.wav,ann,"So, so true",S OW | S OW | T R UW,ben,1 1 | 0 1 | 1 - 1,5 2 -,80,9

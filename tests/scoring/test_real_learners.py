@@ -42,4 +42,6 @@ def test_word_totals_follow_the_experts(marks_and_results):
 
 def test_fluency_follows_the_experts(marks_and_results):
     marks, results = marks_and_results
-    assert correlation([entry["fluency"] for entry in marks], [result.scores.fluency for result in results]) > 0.82  # 0.833
+    assert (
+        correlation([entry["fluency"] for entry in marks], [result.scores.fluency for result in results]) > 0.82
+    )  # 0.833

@@ -10,7 +10,7 @@ import soundfile
 import torch
 
 from earmark import InputError, Request, Scorer
-from earmark.corpus.audio import read_audio
+from earmark.io.audio import read_audio
 from earmark.scoring.model import DEFAULT_MODEL
 from earmark.scoring.results import FLAGGED
 

@@ -1,8 +1,9 @@
 import pytest
 
+from earmark.config import changed
 from earmark.errors import InputError
-from earmark.settings import Settings, changed
 from earmark.stages import record
+from earmark.stages.settings import Settings
 
 
 def step(folder, output="same", settings=0, inputs=(), sources=()):

@@ -4,16 +4,18 @@ import numpy as np
 import pytest
 import soundfile
 
-from earmark.corpus.manifests import read_utterances
+from earmark.config import changed
 from earmark.corpus.rejections import read_rejections
+from earmark.cuts.aligned import Language
+from earmark.cuts.manifests import read_utterances
 from earmark.errors import InputError
-from earmark.settings import Settings, changed
 from earmark.stages import manifests, validate
-from earmark.stages.aligned import Language
 from earmark.stages.job import Job
+from earmark.stages.settings import Settings
 
 READER = """
-from earmark.corpus.utterance import Rating, Utterance
+from earmark.corpus.utterance import Rating
+from earmark.corpus.utterance import Utterance
 
 def read(corpus):
     def utterance(id, audio="good.wav", speaker="s1", words=("go",), **more):

@@ -28,11 +28,11 @@ from common import (
 )
 from praatio.textgrid import openTextgrid
 
-from earmark.corpus.audio import SAMPLE_RATE, read_audio
 from earmark.corpus.lexicon import Lexicon
-from earmark.corpus.manifests import read_utterances
 from earmark.corpus.phones import without_stress
 from earmark.corpus.text import pronounce
+from earmark.cuts.manifests import read_utterances
+from earmark.io.audio import SAMPLE_RATE, read_audio
 
 
 def lay_out(clips: list[tuple[str, Path, list[str]]], folder: Path) -> None:

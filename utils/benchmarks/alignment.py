@@ -25,12 +25,12 @@ from common import (
     word_times,
 )
 
-from earmark.corpus.audio import read_audio
 from earmark.corpus.lexicon import Lexicon
-from earmark.corpus.manifests import read_recordings, read_utterances
 from earmark.corpus.phones import without_stress
 from earmark.corpus.text import pronounce
+from earmark.cuts.manifests import read_recordings, read_utterances
 from earmark.features.frames import FRAME_SECONDS
+from earmark.io.audio import read_audio
 from earmark.scoring.model import DEFAULT_MODEL
 from earmark.scoring.request import Request
 

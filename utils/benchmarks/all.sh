@@ -31,7 +31,7 @@ benchmark audit --work-dir "$work"
 benchmark learners "$work"
 benchmark natives "$arctic" "$timit"
 benchmark substitutions "$work" --each 4
-benchmark newcomer "$work"
+benchmark new_assessor "$work"
 benchmark comparison "$work" "$arctic"
 if command -v mfa >/dev/null; then
   benchmark aligner_training "$work" "$timit" "$work/exp/against_mfa"

@@ -17,13 +17,13 @@ import click
 import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
+from simulation import THRESHOLDS, assign_assessors, mark, simulate_items, true_scores
 
 from earmark.audit import ratings_of
 from earmark.audit.bias import FALSE_DISCOVERY_RATE, estimate_biases
 from earmark.audit.design import build_design
 from earmark.audit.quality import estimate_quality
 from earmark.audit.severity import estimate_severities, find_disagreements, fit_severity
-from earmark.audit.simulation import THRESHOLDS, assign_assessors, mark, simulate_items, true_scores
 
 Random = np.random.Generator
 Items = Callable[[Random, int, int], pd.DataFrame]  # (random, speakers, items each)
@@ -35,7 +35,7 @@ AUDIT_COMMAND = "from earmark.cli.audit import audit; audit()"
 
 def real_items(work_dir: Path) -> Items:
     """A corpus's phones with their speakers. Quality is what makes a simulated assessor give the experts' mean."""
-    from earmark.corpus.manifests import read_utterances
+    from earmark.cuts.manifests import read_utterances
 
     ratings = ratings_of(read_utterances(work_dir / "data" / "valid"))
     items = ratings.groupby(["item", "speaker", "phone", "gender"], as_index=False)["score"].mean()

@@ -17,9 +17,9 @@ import numpy as np
 import soundfile
 from common import FOLDER, ROOT, cost_of, print_table, seconds_for
 
-from earmark.corpus.audio import SAMPLE_RATE, read_audio
-from earmark.corpus.manifests import read_recordings, read_utterances
 from earmark.corpus.utterance import Utterance
+from earmark.cuts.manifests import read_recordings, read_utterances
+from earmark.io.audio import SAMPLE_RATE, read_audio
 
 CLIENTS = 16
 

@@ -15,8 +15,8 @@ import msgspec
 import numpy as np
 import pandas as pd
 
-from earmark.corpus.audio import SAMPLE_RATE
 from earmark.evaluation.metrics import interval, mean
+from earmark.io.audio import SAMPLE_RATE
 from earmark.report.summary import markdown_table
 from earmark.scoring.request import Request
 from earmark.scoring.results import Assessment

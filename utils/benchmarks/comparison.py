@@ -15,12 +15,12 @@ from common import FOLDER, arctic_sentences, figure, print_table
 from earmark.comparison.comparer import Comparer
 from earmark.comparison.contrast import Expert, contrast
 from earmark.comparison.results import Comparison
-from earmark.corpus.audio import read_audio
 from earmark.corpus.utterance import WORD_ASPECTS
+from earmark.evaluation.labelled import read_labelled
 from earmark.evaluation.metrics import regression
-from earmark.settings import LabelSettings
-from earmark.stages.labelled import read_labelled
-from earmark.stages.predictions import read_predictions
+from earmark.evaluation.predictions import read_predictions
+from earmark.evaluation.settings import LabelSettings
+from earmark.io.audio import read_audio
 
 SCORERS = ("probability", "hellinger", "jensen_shannon", "cross_entropy")
 SIGNS = np.array([1, -1, -1, -1])  # so that higher is better

@@ -12,14 +12,14 @@ from common import FOLDER, figure, model_option, print_table, rate_row, run_list
 
 from earmark.corpus.phones import PhoneSet, base_phone
 from earmark.corpus.utterance import SENTENCE_ASPECTS, WORD_ASPECTS, Split, Utterance
+from earmark.evaluation.labelled import Labelled, read_labelled
 from earmark.evaluation.metrics import regression
-from earmark.scoring.calibration import well_said_by_good_speakers
+from earmark.evaluation.predictions import from_assessments, read_predictions
+from earmark.evaluation.scoreboard import Scoreboard
+from earmark.evaluation.settings import LabelSettings
 from earmark.scoring.request import Request
 from earmark.scoring.results import FLAGGED, Assessment
-from earmark.settings import LabelSettings
-from earmark.stages.labelled import Labelled, read_labelled
-from earmark.stages.predictions import from_assessments, read_predictions
-from earmark.stages.scoreboard import Scoreboard
+from earmark.training.calibration import well_said_by_good_speakers
 
 PAIRS = "TH/S DH/Z DH/D R/L L/N N/NG M/N P/B T/D K/G F/V V/W S/Z S/SH CH/SH CH/JH IY/IH UW/UH EH/AE AA/AH EY/EH OW/AO"
 NEIGHBOURS = defaultdict(list)

@@ -14,11 +14,11 @@ import numpy as np
 import soundfile
 from common import FOLDER, model_option, print_table, run_list
 
-from earmark.corpus.audio import SAMPLE_RATE
 from earmark.corpus.lexicon import Lexicon
-from earmark.corpus.manifests import read_utterances
 from earmark.corpus.phones import VOWELS, without_stress
 from earmark.corpus.synthesis import Voice
+from earmark.cuts.manifests import read_utterances
+from earmark.io.audio import SAMPLE_RATE
 from earmark.scoring.request import Request
 from earmark.scoring.results import FLAGGED
 

@@ -24,8 +24,8 @@ def add_assessor(
     """
     if any(out_dir.glob("*")):
         raise InputError(f"{out_dir} is not empty. Name a new folder for the model.")
-    from earmark.scoring.enrolment import enrol
     from earmark.scoring.scorer import Scorer
+    from earmark.training.new_assessor import enrol
 
     enrol(Scorer.load(model, lexicon=lexicon, encoder=encoder), name, table).save(out_dir)
     click.echo(f"Wrote {out_dir}. Score with --model '{out_dir}' --assessor '{name}'.", err=True)

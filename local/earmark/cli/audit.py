@@ -23,7 +23,7 @@ def audit(ratings: Path, as_json: bool, html: Path | None, out_dir: Path | None)
     from earmark.audit import audit as audit_table
     from earmark.audit.design import REQUIRED
     from earmark.corpus.tables import read_table
-    from earmark.files import write_text
+    from earmark.io.files import write_text
     from earmark.report.audit import panel_sheet, summary, write_audit
 
     if ratings.is_dir():

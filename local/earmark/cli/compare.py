@@ -28,8 +28,8 @@ def compare(
         raise click.UsageError(f"The last argument, {text}, is a file. Give the text last, in quotes.")
     import msgspec
 
+    from earmark.comparison import display as views
     from earmark.comparison.comparer import Comparer
-    from earmark.report import comparison as views
 
     result = (Comparer(recogniser) if recogniser else Comparer()).compare(learner, experts, text)
     if as_json:

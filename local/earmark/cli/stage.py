@@ -19,8 +19,8 @@ config_option = click.option("--config", type=PATH, help="Settings, in TOML.")
 @click.argument("paths", nargs=-1, type=PATH)
 def stage(config: Path | None, job: int, nj: int, name: str, paths: tuple[Path, ...]) -> None:
     """Call the function NAME (module.function) of earmark.stages."""
-    from earmark.settings import read_settings
     from earmark.stages.job import Job
+    from earmark.stages.settings import read_settings
 
     module, _, function = name.partition(".")
     settings = read_settings(config)
@@ -48,9 +48,9 @@ def begin(
     folder: Path,
 ) -> None:
     """Make FOLDER ready for work, or exit with status 3 if it is up to date."""
-    from earmark.models.variants import runs
-    from earmark.settings import read_settings
+    from earmark.asim.variants import runs
     from earmark.stages import record
+    from earmark.stages.settings import read_settings
 
     settings = read_settings(config)
     trainings = runs(settings)  # a mistake in them is refused by the first stage, not the seventh

@@ -12,7 +12,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from earmark.acoustic.viterbi import Graph, best_path
+from earmark.alignment.viterbi import Graph, best_path
 from earmark.errors import InputError
 
 _STATES = 3  # for each character: the frames before its own, its own, and those after it

@@ -11,11 +11,11 @@ import numpy as np
 from earmark.comparison.contrast import Expert, contrast
 from earmark.comparison.recogniser import Recogniser, Recognition
 from earmark.comparison.results import Comparison
-from earmark.corpus.audio import SAMPLE_RATE, Source, samples_of
+from earmark.comparison.settings import ENGLISH_RECOGNISER
 from earmark.corpus.lexicon import Lexicon
 from earmark.corpus.text import pronounce
 from earmark.errors import InputError
-from earmark.settings import ENGLISH_RECOGNISER
+from earmark.io.audio import SAMPLE_RATE, Source, samples_of
 
 if TYPE_CHECKING:
     from earmark.corpus.synthesis import Voice

@@ -11,14 +11,14 @@ from safetensors import SafetensorError
 
 from earmark.comparison.alignment import align, kept_frames
 from earmark.comparison.alphabet import Alphabet
-from earmark.corpus.audio import SAMPLE_RATE
+from earmark.comparison.settings import ENGLISH_RECOGNISER
 from earmark.errors import InputError
 from earmark.features.frames import FRAME_SAMPLES, cut_at_pauses
 from earmark.features.wav2vec2 import load_pretrained, prepared, require_transformers
-from earmark.files import read_text
-from earmark.hardware import autocast
-from earmark.hub import locate
-from earmark.settings import ENGLISH_RECOGNISER
+from earmark.io.audio import SAMPLE_RATE
+from earmark.io.files import read_text
+from earmark.io.hub import locate
+from earmark.training.hardware import autocast
 
 _FILES = ("config.json", "vocab.json", "model.safetensors")
 _PIECE_FRAMES = 2000  # of 10 ms; attention is quadratic

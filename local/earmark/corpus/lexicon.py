@@ -12,7 +12,7 @@ from typing import Any
 
 from earmark.corpus.phones import STRESSED_ARPABET, is_english
 from earmark.errors import InputError
-from earmark.files import read_text, write_text
+from earmark.io.files import read_text, write_text
 
 Pronunciation = tuple[str, ...]
 

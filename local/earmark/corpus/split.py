@@ -3,9 +3,9 @@
 import random
 from collections.abc import Iterable, Sequence
 
+from earmark.corpus.settings import ValidationSettings
 from earmark.corpus.utterance import SPLITS, Utterance
 from earmark.errors import InputError
-from earmark.settings import ValidationSettings
 
 
 def complete_splits(utterances: Sequence[Utterance], settings: ValidationSettings) -> None:

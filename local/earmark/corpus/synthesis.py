@@ -8,7 +8,7 @@ import onnxruntime
 import soxr
 
 from earmark.errors import InputError
-from earmark.hub import locate
+from earmark.io.hub import locate
 
 REPOSITORY = "rhasspy/piper-voices"
 SAMPLE_RATE = 16_000

@@ -12,7 +12,7 @@ from zipfile import BadZipFile
 import pandas as pd
 
 from earmark.errors import InputError
-from earmark.files import write_text
+from earmark.io.files import write_text
 
 MAX_TEXT_BYTES = 500_000_000
 MAX_WORKBOOK_BYTES = 100_000_000

@@ -175,7 +175,7 @@ class _Reader:
         return None
 
     def _guessed(self, letters: str, in_capitals: bool) -> Word:
-        from earmark.corpus.spelling import guess  # most texts never need it, or numpy
+        from earmark.corpus.g2p import guess  # most texts never need it, or numpy
 
         said = Word(letters, (guess(letters),))
         if not re.search("[aeiouy]", letters) or (in_capitals and len(letters) <= 3):

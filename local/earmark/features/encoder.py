@@ -14,8 +14,8 @@ from earmark.errors import InputError
 from earmark.features.frames import ENCODER_STRIDE, FRAME_SAMPLES, cut_at_pauses
 from earmark.features.wav2vec2 import Wav2Vec2Encoder
 from earmark.features.whisper import WhisperEncoder
-from earmark.files import read_text
-from earmark.hub import locate
+from earmark.io.files import read_text
+from earmark.io.hub import locate
 
 _FILES = ("config.json", "model.safetensors")
 _WAV2VEC2_FAMILY = ("wav2vec2", "hubert", "wavlm")

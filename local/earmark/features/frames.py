@@ -10,7 +10,7 @@ This is Kaldi's snip_edges=false, and lhotse's.
 
 import numpy as np
 
-from earmark.corpus.audio import SAMPLE_RATE
+from earmark.io.audio import SAMPLE_RATE
 
 FRAME_SECONDS = 0.01
 FRAME_SAMPLES = round(FRAME_SECONDS * SAMPLE_RATE)
@@ -28,7 +28,7 @@ def frame_power(samples: np.ndarray) -> np.ndarray:
     return samples[: len(samples) // FRAME_SAMPLES * FRAME_SAMPLES].reshape(-1, FRAME_SAMPLES).var(axis=1)
 
 
-def levelled(samples: np.ndarray) -> np.ndarray:
+def normalise_loudness(samples: np.ndarray) -> np.ndarray:
     """Bring the speech to a fixed loudness, however much silence surrounds it."""
     power = np.sort(frame_power(samples))[::-1]
     loud = power[min(10, len(power) - 1)]  # not the very loudest, which may be a click

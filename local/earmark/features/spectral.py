@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from numpy.lib.stride_tricks import sliding_window_view
 
-from earmark.corpus.audio import SAMPLE_RATE
 from earmark.features.frames import FRAME_SAMPLES, frame_count
+from earmark.io.audio import SAMPLE_RATE
 
 MEL_BINS = 23
 CEPSTRA = 13

@@ -8,7 +8,7 @@ from typing import Any
 from torch import Tensor, nn
 
 from earmark.errors import InputError
-from earmark.hardware import autocast, device
+from earmark.training.hardware import autocast, device
 
 _HALF_RECEPTIVE_FIELD = 200  # samples
 

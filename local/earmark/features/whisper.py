@@ -14,9 +14,9 @@ from safetensors import safe_open
 from torch import Tensor
 from torch.nn.functional import conv1d, gelu, layer_norm, linear, scaled_dot_product_attention
 
-from earmark.corpus.audio import SAMPLE_RATE
 from earmark.features.frames import FRAME_SAMPLES
-from earmark.hardware import device, fast_dtype
+from earmark.io.audio import SAMPLE_RATE
+from earmark.training.hardware import device, fast_dtype
 
 _WINDOW_SAMPLES = 400
 _ENCODER_WEIGHT = re.compile(r"(?:model\.)?encoder\.(?P<name>(?:layers\.(?P<layer>\d+))?.*)")

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from earmark.config import changed
 from earmark.corpus.lexicon import Lexicon
 from earmark.corpus.utterance import Rejection, Utterance
 from earmark.errors import InputError
 from earmark.intake import toolkits
 from earmark.intake.scales import ScaleSettings, on_standard_scales
 from earmark.intake.sheets import SUFFIXES, Sheets
-from earmark.settings import changed
 
 LEXICON = "lexicon.txt"
 

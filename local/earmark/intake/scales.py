@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from msgspec.structs import replace
 
+from earmark.config import Section
 from earmark.console import log
 from earmark.corpus.utterance import BEST_PHONE_SCORE, BEST_SCORE, Rating, Rejection, Utterance
 from earmark.errors import InputError
 from earmark.intake.sheets import Rated
-from earmark.settings import Section
 
 Scale = tuple[float, float]  # the worst mark, and the best
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from lhotse import CutSet, Recording, RecordingSet, SupervisionSegment, SupervisionSet, load_manifest
 
-from earmark.corpus import manifests
-from earmark.corpus.kaldi import is_pipe, read_pairs
 from earmark.corpus.utterance import SPLITS, Rejection, Split, Utterance
+from earmark.cuts import manifests
 from earmark.errors import InputError
+from earmark.io.kaldi import is_pipe, read_pairs
 
 _MANIFEST = re.compile(r".*(recordings|supervisions|cuts).*\.jsonl?(\.gz)?")
 _WHOLE_WITHIN_SECONDS = 0.01

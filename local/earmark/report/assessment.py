@@ -7,10 +7,10 @@ from typing import Any
 
 import msgspec
 
-from earmark.corpus.audio import read_audio
-from earmark.corpus.kaldi import key_of
 from earmark.errors import InputError
-from earmark.files import write_text
+from earmark.io.audio import read_audio
+from earmark.io.files import write_text
+from earmark.io.kaldi import key_of
 from earmark.scoring.request import Request
 from earmark.scoring.results import Assessment, PhoneResult, WordResult
 
@@ -58,7 +58,7 @@ def textgrid_paths(target: Path, requests: Sequence[Request], is_folder: bool) -
 
 
 def write_grid(path: Path, result: Assessment) -> None:
-    from earmark.corpus.textgrid import write_textgrid
+    from earmark.io.textgrid import write_textgrid
 
     def tier(
         entries: Sequence[WordResult | PhoneResult], labels: Sequence[str | None]

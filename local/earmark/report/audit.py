@@ -7,7 +7,7 @@ import pandas as pd
 
 from earmark.audit.results import Assessor, Audit
 from earmark.corpus.tables import write_table
-from earmark.files import write_text
+from earmark.io.files import write_text
 from earmark.report.audit_clips import clip_of
 from earmark.report.pages import render
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from earmark.audit.results import Excerpt
-from earmark.corpus.audio import SAMPLE_RATE, read_audio
 from earmark.errors import InputError
+from earmark.io.audio import SAMPLE_RATE, read_audio
 from earmark.report.pages import audio_uri
 
 CONTEXT_SECONDS = 1.5

@@ -7,7 +7,7 @@ import jinja2
 import numpy as np
 import soundfile
 
-from earmark.corpus.audio import SAMPLE_RATE
+from earmark.io.audio import SAMPLE_RATE
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("earmark.report"),

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from earmark.files import write_text
+from earmark.io.files import write_text
 from earmark.report.figures import image_uri
 from earmark.report.pages import render
 from earmark.report.summary import Table

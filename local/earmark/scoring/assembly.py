@@ -6,16 +6,16 @@ from itertools import groupby
 
 import numpy as np
 
-from earmark.acoustic.alignment import Alignment
-from earmark.acoustic.network import Hearing
-from earmark.acoustic.reading import Insertion, Reading
-from earmark.acoustic.rivals import ABSENT
+from earmark.alignment.aligner import Alignment
+from earmark.alignment.competitors import ABSENT
+from earmark.alignment.decoding import DecodeResult, Insertion
+from earmark.alignment.posteriors import Posteriors
 from earmark.corpus.phones import PhoneSet, base_phone
 from earmark.corpus.text import Word
 from earmark.corpus.utterance import SENTENCE_ASPECTS, WORD_ASPECTS
 from earmark.features.frames import FRAME_SECONDS
-from earmark.scoring.judgement import Judgement
 from earmark.scoring.model import Model
+from earmark.scoring.prediction import Prediction
 from earmark.scoring.results import FLAGGED, PhoneResult, SentenceScores, Verdict, WordResult
 
 _ACCENTED_BELOW = 1.5  # nearer to "heavy accent" than to "correct"
@@ -23,7 +23,7 @@ _SHORTEST_INSERTED_PHONE = 4  # frames
 
 
 def timed_words(
-    words: Sequence[Word], reading: Reading, alignment: Alignment | None, duration: float
+    words: Sequence[Word], decoded: DecodeResult, alignment: Alignment | None, duration: float
 ) -> list[WordResult]:
     """Every word of the text. One that was not attempted has no times."""
     results = [
@@ -35,7 +35,7 @@ def timed_words(
     if alignment:
         spans = zip(alignment.symbols, alignment.starts, alignment.ends, strict=True)
         phones = [_timed(base_phone(symbol), start, end, duration) for symbol, start, end in spans]
-        for index, first, end in zip(reading.words, alignment.word_bounds, alignment.word_bounds[1:], strict=False):
+        for index, first, end in zip(decoded.words, alignment.word_bounds, alignment.word_bounds[1:], strict=False):
             results[index].phones = phones[first:end]
             results[index].start, results[index].end = phones[first].start, phones[end - 1].end
     return results
@@ -49,12 +49,12 @@ class Marker:
     rater: int
 
     def mark_attempted(
-        self, words: Sequence[WordResult], judgement: Judgement, said: np.ndarray, gop: np.ndarray
+        self, words: Sequence[WordResult], prediction: Prediction, said: np.ndarray, gop: np.ndarray
     ) -> None:
         phones = [phone for word in words for phone in word.phones]
-        for phone, *numbers in zip(phones, judgement.phone, said, gop, strict=True):
+        for phone, *numbers in zip(phones, prediction.phone, said, gop, strict=True):
             self._mark_phone(phone, *numbers)
-        for word, scores in zip(words, judgement.word[..., self.rater], strict=True):
+        for word, scores in zip(words, prediction.word[..., self.rater], strict=True):
             word.accuracy, word.stress, word.total = self._rated("word", WORD_ASPECTS, scores)
             verdicts = {phone.verdict for phone in word.phones}
             if verdicts == {"omitted"}:
@@ -73,10 +73,10 @@ class Marker:
             phone.verdict, phone.match = "omitted", 0.0
             self._give_scores(phone, np.zeros(1 + len(self.model.config.assessors)))
 
-    def sentence(self, words: Sequence[WordResult], judgement: Judgement | None) -> SentenceScores:
+    def sentence(self, words: Sequence[WordResult], prediction: Prediction | None) -> SentenceScores:
         """The other scores are for what was read. Only the total also answers for what was not."""
         completeness = sum(word.verdict != "omitted" for word in words) / len(words)
-        scores = judgement.sentence[:, self.rater].copy() if judgement else np.zeros(len(SENTENCE_ASPECTS))
+        scores = prediction.sentence[:, self.rater].copy() if prediction else np.zeros(len(SENTENCE_ASPECTS))
         scores[SENTENCE_ASPECTS.index("total")] *= completeness
         rated = dict(zip(SENTENCE_ASPECTS, self._rated("sentence", SENTENCE_ASPECTS, scores), strict=True))
         return SentenceScores(completeness=round(completeness, 3), **rated)
@@ -109,11 +109,15 @@ class Marker:
 
 
 def with_insertions(
-    words: Sequence[WordResult], insertions: Sequence[Insertion], hearing: Hearing, phones: PhoneSet, duration: float
+    words: Sequence[WordResult],
+    insertions: Sequence[Insertion],
+    posteriors: Posteriors,
+    phones: PhoneSet,
+    duration: float,
 ) -> list[WordResult]:
     results = list(words)
     for insertion in reversed(insertions):
-        likeliest = hearing.phone_posteriors[insertion.start : insertion.end].argmax(axis=1)
+        likeliest = posteriors.phone_posteriors[insertion.start : insertion.end].argmax(axis=1)
         sounds, start = [], insertion.start
         for number, run in groupby(likeliest.tolist()):
             end = start + len(list(run))

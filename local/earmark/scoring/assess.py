@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from earmark.acoustic.alignment import Alignment
+from earmark.alignment.aligner import Alignment
 from earmark.corpus.accents import also_right
 from earmark.corpus.phones import PhoneSet
 from earmark.corpus.text import Word
 from earmark.scoring import refusal
+from earmark.scoring.acoustic_output import AcousticOutput
 from earmark.scoring.assembly import Marker, timed_words, with_insertions
-from earmark.scoring.heard import Heard
-from earmark.scoring.judgement import judge, recognise
 from earmark.scoring.model import Model
-from earmark.scoring.observation import follow_text, observe
+from earmark.scoring.observation import decode_text, observe
+from earmark.scoring.prediction import classify, predict
 from earmark.scoring.results import Assessment, Status
 from earmark.scoring.timing import with_true_onsets
 
@@ -24,40 +24,45 @@ _ADVICE: dict[Status, str] = {
 
 
 def assess(
-    model: Model, words: Sequence[Word], heard: Heard, rater: int | None, force: bool, any_accent: bool = False
+    model: Model,
+    words: Sequence[Word],
+    acoustic: AcousticOutput,
+    rater: int | None,
+    force: bool,
+    any_accent: bool = False,
 ) -> Assessment:
     """Rater 0 is the panel, and the assessors follow. With no rater, give times only.
 
     With `any_accent`, the pronunciations are a dictionary's, and other standard accents of English match them too.
     """
-    attempt = follow_text([word.variants for word in words], heard, model.phones, model.config.leniency)
-    reading, fit, _, sharp = attempt
+    aligned = decode_text([word.variants for word in words], acoustic, model.phones, model.config.leniency)
+    decoded, fit, _, sharp = aligned
     status: Status = "ok"
-    if not refusal.has_speech(heard.fbank, heard.together):
+    if not refusal.has_speech(acoustic.fbank, acoustic.together):
         status = "no-speech"
     elif fit < model.config.thresholds.least_fit:
         status = "mismatch"
     result = Assessment(
-        id="", text="", duration=heard.duration, status="ok" if force else status, message=_ADVICE.get(status)
+        id="", text="", duration=acoustic.duration, status="ok" if force else status, message=_ADVICE.get(status)
     )
     if result.status != "ok":
         return result
 
-    result.words = timed_words(words, reading, sharp and with_true_onsets(sharp), heard.duration)
+    result.words = timed_words(words, decoded, sharp and with_true_onsets(sharp), acoustic.duration)
     if rater is None:
         return result
 
-    marker, judgement = Marker(model, rater), None
-    if observation := observe(attempt, heard, model.phones):
-        judgement, said = judge(model.scorers, observation), recognise(model.matcher, observation)
+    marker, prediction = Marker(model, rater), None
+    if observation := observe(aligned, acoustic, model.phones):
+        prediction, said = predict(model.scorers, observation), classify(model.matcher, observation)
         if any_accent and model.phones.is_english:
             _credit_other_accents(said, observation.alignment, model.phones)
-        marker.mark_attempted([result.words[index] for index in reading.words], judgement, said, observation.gop)
+        marker.mark_attempted([result.words[index] for index in decoded.words], prediction, said, observation.gop)
     for word in result.words:
         if word.verdict is None:
             marker.mark_omitted(word)
-    result.scores = marker.sentence(result.words, judgement)
-    result.words = with_insertions(result.words, reading.insertions, heard.together, model.phones, heard.duration)
+    result.scores = marker.sentence(result.words, prediction)
+    result.words = with_insertions(result.words, decoded.insertions, acoustic.together, model.phones, acoustic.duration)
     return result
 
 

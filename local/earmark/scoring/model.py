@@ -6,18 +6,20 @@ from pathlib import Path
 import msgspec
 from torch import nn
 
-from earmark.acoustic.flat_start import GaussianStates
-from earmark.acoustic.network import PosteriorNetwork
+from earmark.alignment.settings import AlignSettings, DecodingPenalties
 from earmark.corpus.lexicon import Lexicon
 from earmark.corpus.phones import PhoneSet
 from earmark.errors import InputError
 from earmark.features.projection import Projection
-from earmark.files import read_text, write_text
-from earmark.hardware import device
-from earmark.models.matcher import Matcher
-from earmark.models.scorer import ScorerNetwork
-from earmark.settings import AlignSettings, EncoderSettings, Leniency, NetworkSettings, ScorerSettings
-from earmark.tensors import prefixed, read_tensors, under, write_tensors
+from earmark.features.settings import EncoderSettings
+from earmark.io.files import read_text, write_text
+from earmark.training.acoustic_network import PosteriorNetwork
+from earmark.training.flat_start import GaussianStates
+from earmark.training.hardware import device
+from earmark.training.phone_classifier import PhoneClassifier
+from earmark.training.scorer_network import ScorerNetwork
+from earmark.training.settings import NetworkSettings, ScorerSettings
+from earmark.training.tensors import prefixed, read_tensors, under, write_tensors
 
 FORMAT_VERSION = 1
 DEFAULT_MODEL = Path(__file__).parents[1] / "data" / "default_model"
@@ -44,7 +46,7 @@ class ModelConfig(msgspec.Struct, kw_only=True):
     align: AlignSettings
     acoustic: NetworkSettings
     scorer: ScorerSettings
-    leniency: Leniency
+    leniency: DecodingPenalties
     thresholds: Thresholds
 
 
@@ -55,7 +57,7 @@ class Model:
     hmm: GaussianStates
     acoustic: list[PosteriorNetwork]
     scorers: list[ScorerNetwork]
-    matcher: Matcher
+    matcher: PhoneClassifier
     lexicon: Lexicon | None = None  # its corpus's own
 
     def __post_init__(self) -> None:
@@ -82,7 +84,7 @@ class Model:
                 PosteriorNetwork.restore(config.acoustic, under(f"acoustic.{index}", tensors))
                 for index in range(config.acoustic.folds)
             ]
-            matcher, scorers = Matcher(len(config.phones), projection.features), []
+            matcher, scorers = PhoneClassifier(len(config.phones), projection.features), []
             matcher.load_state_dict(under("matcher", tensors))
             for index in range(config.scorer.members):
                 sizes = len(config.phones), projection.features, len(config.assessors), config.panel

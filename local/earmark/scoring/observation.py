@@ -6,22 +6,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from earmark.acoustic.alignment import Alignment
-from earmark.acoustic.gop import gop, phone_means
-from earmark.acoustic.graph import Variants
-from earmark.acoustic.reading import Reading, follow
+from earmark.alignment.aligner import Alignment
+from earmark.alignment.decoding import DecodeResult, decode
+from earmark.alignment.gop import gop, phone_means
+from earmark.alignment.graph import Variants
+from earmark.alignment.settings import DecodingPenalties
 from earmark.corpus.phones import PhoneSet
-from earmark.models.evidence import Evidence, gather
 from earmark.scoring import refusal
-from earmark.scoring.heard import Heard
+from earmark.scoring.acoustic_output import AcousticOutput
+from earmark.scoring.phone_features import PhoneFeatures, extract
 from earmark.scoring.timing import sharpened
-from earmark.settings import Leniency
 
 _LONGEST_SENTENCE = 50  # phones; the scorer learns from single sentences, so a passage is cut into such
 
 
-class Attempt(NamedTuple):
-    reading: Reading
+class AlignedText(NamedTuple):
+    decoded: DecodeResult
     fit: float  # see `refusal.fit`
     alignment: Alignment | None = None  # of the attempted words, if there are any
     sharp: Alignment | None = None  # the same, with the boundaries that users are shown
@@ -33,10 +33,10 @@ class Observation:
 
     alignment: Alignment
     gop: np.ndarray
-    views: list[Evidence]  # each network on its own alignment, and then each on the sharpened one
+    views: list[PhoneFeatures]  # each network on its own alignment, and then each on the sharpened one
 
     @property
-    def own_views(self) -> list[Evidence]:
+    def own_views(self) -> list[PhoneFeatures]:
         return self.views[: len(self.views) // 2]
 
     def sentences(self) -> list[tuple[int, int]]:
@@ -58,23 +58,28 @@ class Observation:
         return done
 
 
-def follow_text(words: Sequence[Variants], heard: Heard, phones: PhoneSet, leniency: Leniency) -> Attempt:
-    scores = heard.together.log_likelihoods
-    reading = follow(words, phones, scores, leniency)
-    if not reading.words:
-        return Attempt(reading, -np.inf)
-    alignment = reading.aligner([words[index] for index in reading.words], phones)(scores)
-    fit = refusal.fit(words, reading, alignment, heard.together, phones)
-    return Attempt(reading, fit, alignment, sharpened(reading, alignment, heard, phones))
+def decode_text(
+    words: Sequence[Variants], acoustic: AcousticOutput, phones: PhoneSet, leniency: DecodingPenalties
+) -> AlignedText:
+    scores = acoustic.together.log_likelihoods
+    decoded = decode(words, phones, scores, leniency)
+    if not decoded.words:
+        return AlignedText(decoded, -np.inf)
+    alignment = decoded.aligner([words[index] for index in decoded.words], phones)(scores)
+    fit = refusal.fit(words, decoded, alignment, acoustic.together, phones)
+    return AlignedText(decoded, fit, alignment, sharpened(decoded, alignment, acoustic, phones))
 
 
-def observe(attempt: Attempt, heard: Heard, phones: PhoneSet) -> Observation | None:
+def observe(aligned: AlignedText, acoustic: AcousticOutput, phones: PhoneSet) -> Observation | None:
     """Models disagree about boundaries, and averaging scores over their alignments cancels much of that noise."""
-    reading, _, alignment, sharp = attempt
+    decoded, _, alignment, sharp = aligned
     if alignment is None or sharp is None:
         return None
-    align = reading.aligner(alignment.as_said, phones)
-    own = [(hearing, align(hearing.log_likelihoods)) for hearing in heard.hearings]
-    views = [gather(*pair, heard.encoder, phones) for pair in own + [(hearing, sharp) for hearing in heard.hearings]]
-    means = phone_means(np.log(heard.together.phone_posteriors), alignment)
+    align = decoded.aligner(alignment.as_said, phones)
+    own = [(posteriors, align(posteriors.log_likelihoods)) for posteriors in acoustic.by_network]
+    views = [
+        extract(*pair, acoustic.encoder, phones)
+        for pair in own + [(posteriors, sharp) for posteriors in acoustic.by_network]
+    ]
+    means = phone_means(np.log(acoustic.together.phone_posteriors), alignment)
     return Observation(alignment, gop(means, views[0].phone), views)

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from earmark.corpus.audio import Source
 from earmark.errors import InputError
+from earmark.io.audio import Source
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,21 +8,21 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
-from earmark.acoustic.flat_start import hmm_features
-from earmark.corpus.audio import SAMPLE_RATE, Source, samples_of
 from earmark.corpus.lexicon import Lexicon
 from earmark.corpus.text import Word
 from earmark.errors import InputError
 from earmark.features.encoder import Encoder
-from earmark.features.frames import levelled
+from earmark.features.frames import normalise_loudness
 from earmark.features.spectral import MelSpectrum, with_deltas
+from earmark.io.audio import SAMPLE_RATE, Source, samples_of
 from earmark.parallel import map_on_cores
+from earmark.scoring.acoustic_output import AcousticOutput
 from earmark.scoring.assess import assess
-from earmark.scoring.heard import Heard
 from earmark.scoring.model import DEFAULT_ALIGNER, DEFAULT_MODEL, Model
 from earmark.scoring.prompt import words_to_read
 from earmark.scoring.request import Request
 from earmark.scoring.results import Assessment
+from earmark.training.flat_start import hmm_features
 
 _SHORTEST_SAMPLES = SAMPLE_RATE // 10  # anything shorter is padded, and then found to hold no speech
 
@@ -68,11 +68,11 @@ class Scorer:
         self, audio: Source, text: str, *, phones: str | None = None, assessor: str | None = None, force: bool = False
     ) -> Assessment:
         """Bad input raises `InputError`. `force` scores a recording that would be refused."""
-        return self._assess(Request(audio, text, phones), lambda: self.listen(audio), self._rater(assessor), force)
+        return self._assess(Request(audio, text, phones), lambda: self.encode(audio), self._rater(assessor), force)
 
     def align(self, audio: Source, text: str, *, phones: str | None = None, force: bool = False) -> Assessment:
         """As `score`, with times only."""
-        return self._assess(Request(audio, text, phones), lambda: self.listen(audio), None, force)
+        return self._assess(Request(audio, text, phones), lambda: self.encode(audio), None, force)
 
     def score_many(
         self, requests: Iterable[Request | tuple[Source, str]], *, assessor: str | None = None, force: bool = False
@@ -88,12 +88,12 @@ class Scorer:
     def warm_up(self) -> None:
         """Compile and load whatever the first recording would otherwise wait for."""
         noise = np.random.default_rng(0).standard_normal(SAMPLE_RATE, np.float32)
-        assess(self.model, [Word("", ((self.model.phones.names[1],),))], self.listen(noise), rater=0, force=True)
+        assess(self.model, [Word("", ((self.model.phones.names[1],),))], self.encode(noise), rater=0, force=True)
 
-    def listen(self, audio: Source) -> Heard:
+    def encode(self, audio: Source) -> AcousticOutput:
         samples = samples_of(audio)
         model, duration = self.model, len(samples) / SAMPLE_RATE
-        samples = levelled(np.pad(samples, (0, max(_SHORTEST_SAMPLES - len(samples), 0))))
+        samples = normalise_loudness(np.pad(samples, (0, max(_SHORTEST_SAMPLES - len(samples), 0))))
         spectrum, encoder = MelSpectrum.of(samples), model.projection(self.encoder.pieces(samples))
         frames = hmm_features(
             with_deltas(spectrum.plp()),
@@ -101,7 +101,7 @@ class Scorer:
             len(model.config.encoder.layers),
             model.config.align.encoder_components,
         )
-        return Heard(duration, spectrum.fbank(), encoder, model.hmm.scores(frames), model.acoustic)
+        return AcousticOutput(duration, spectrum.fbank(), encoder, model.hmm.scores(frames), model.acoustic)
 
     def _rater(self, assessor: str | None) -> int:
         if assessor is not None and assessor not in self.assessors:
@@ -112,10 +112,10 @@ class Scorer:
         self, requests: Iterable[Request | tuple[Source, str]], rater: int | None, force: bool
     ) -> Iterator[Assessment]:
         def assess_all(same_audio: Sequence[Request]) -> list[Assessment]:
-            listen, results = cache(lambda: self.listen(same_audio[0].audio)), []
+            encode, results = cache(lambda: self.encode(same_audio[0].audio)), []
             for request in same_audio:
                 try:
-                    results.append(self._assess(request, listen, rater, force))
+                    results.append(self._assess(request, encode, rater, force))
                 except (InputError, OSError) as error:
                     results.append(Assessment(id=request.name, text=request.text, status="error", message=str(error)))
             return results
@@ -126,7 +126,9 @@ class Scorer:
         typed = (request if isinstance(request, Request) else Request(*request) for request in requests)
         return chain.from_iterable(map_on_cores(assess_all, (list(group) for _, group in groupby(typed, source))))
 
-    def _assess(self, request: Request, listen: Callable[[], Heard], rater: int | None, force: bool) -> Assessment:
+    def _assess(
+        self, request: Request, encode: Callable[[], AcousticOutput], rater: int | None, force: bool
+    ) -> Assessment:
         words = words_to_read(request.text, request.phones, self.lexicon, self.model.phones)  # fails fast, so first
-        result = assess(self.model, words, listen(), rater, force, any_accent=not request.phones)
+        result = assess(self.model, words, encode(), rater, force, any_accent=not request.phones)
         return replace(result, id=request.name, text=request.text)

@@ -10,11 +10,11 @@ import numpy as np
 import torch
 from torch.nn.functional import max_pool1d, one_hot
 
-from earmark.acoustic.alignment import Alignment
-from earmark.acoustic.reading import Reading
-from earmark.acoustic.topology import STATES_PER_PHONE
+from earmark.alignment.aligner import Alignment
+from earmark.alignment.decoding import DecodeResult
+from earmark.alignment.topology import STATES_PER_PHONE
 from earmark.corpus.phones import PhoneSet
-from earmark.scoring.heard import Heard
+from earmark.scoring.acoustic_output import AcousticOutput
 
 _REACH_FRAMES = 12
 _NETWORK_WEIGHT = 0.05
@@ -22,12 +22,12 @@ _OUT_OF_REACH_COST = 50.0
 _ONSET_FRAMES = 3  # after a pause, a phone's first state learns the silence just before the sound
 
 
-def sharpened(reading: Reading, alignment: Alignment, heard: Heard, phones: PhoneSet) -> Alignment:
+def sharpened(decoded: DecodeResult, alignment: Alignment, acoustic: AcousticOutput, phones: PhoneSet) -> Alignment:
     numbers = torch.tensor([*phones.numbers(alignment.symbols), 0])  # -1, for a pause, finds silence at the end
-    aligned = one_hot(numbers[alignment.phone_of_frame(len(heard.gaussian))], len(phones)).T.float()
+    aligned = one_hot(numbers[alignment.phone_of_frame(len(acoustic.gaussian))], len(phones)).T.float()
     near = max_pool1d(aligned, 2 * _REACH_FRAMES + 1, 1, _REACH_FRAMES).T.numpy().repeat(STATES_PER_PHONE, axis=1)
-    scores = heard.gaussian + _NETWORK_WEIGHT * heard.together.log_likelihoods - _OUT_OF_REACH_COST * (1 - near)
-    return reading.aligner(alignment.as_said, phones)(scores)
+    scores = acoustic.gaussian + _NETWORK_WEIGHT * acoustic.together.log_likelihoods - _OUT_OF_REACH_COST * (1 - near)
+    return decoded.aligner(alignment.as_said, phones)(scores)
 
 
 def with_true_onsets(alignment: Alignment) -> Alignment:

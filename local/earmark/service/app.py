@@ -10,8 +10,8 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from earmark.corpus.audio import decode
 from earmark.errors import InputError, TooLongError
+from earmark.io.audio import decode
 from earmark.report.assessment import as_html, as_json
 from earmark.report.pages import render
 from earmark.scoring.results import Assessment

@@ -6,16 +6,16 @@ from pathlib import Path
 import numpy as np
 from lhotse import MonoCut
 
-from earmark.acoustic.alignment import Aligner
-from earmark.acoustic.flat_start import GaussianStates, flat_start, hmm_features
+from earmark.alignment.aligner import Aligner
 from earmark.console import progress
 from earmark.corpus.utterance import SPLITS
-from earmark.features import store
-from earmark.settings import Settings
-from earmark.stages import aligned, start
-from earmark.stages.aligned import Language, utterance_of
+from earmark.cuts import aligned, store
+from earmark.cuts.aligned import Language, utterance_of
+from earmark.stages import start
 from earmark.stages.job import Job
-from earmark.tensors import read_tensors, write_tensors
+from earmark.stages.settings import Settings
+from earmark.training.flat_start import GaussianStates, flat_start, hmm_features
+from earmark.training.tensors import read_tensors, write_tensors
 
 MODEL = "hmm.safetensors"
 

@@ -7,23 +7,23 @@ import msgspec
 import pandas as pd
 from lhotse import MonoCut
 
+from earmark.asim.variants import SCORER
 from earmark.console import log, progress
-from earmark.corpus.kaldi import key_of
 from earmark.corpus.tables import table_text
 from earmark.corpus.text import Word
 from earmark.corpus.utterance import SPLITS, Utterance
+from earmark.cuts import store
+from earmark.cuts.aligned import Language, utterance_of
 from earmark.errors import InputError
-from earmark.features import store
-from earmark.files import read_text, writing
-from earmark.models.variants import SCORER
+from earmark.io.files import read_text, writing
+from earmark.io.kaldi import key_of
 from earmark.parallel import map_on_cores
 from earmark.report.assessment import as_json, remarks, write_grid
+from earmark.scoring.acoustic_output import AcousticOutput
 from earmark.scoring.assess import assess
-from earmark.scoring.heard import Heard
 from earmark.scoring.model import Model
 from earmark.scoring.results import Assessment, SentenceScores
 from earmark.stages import align
-from earmark.stages.aligned import Language, utterance_of
 from earmark.stages.job import Job
 from earmark.stages.train import FAILED
 
@@ -42,7 +42,9 @@ def assess_all(job: Job, data: Path, features: Path, models: Path, out: Path) ->
 
     def assessed(cut: MonoCut) -> tuple[Utterance, Assessment]:
         utterance, gaussian = utterance_of(cut), model.hmm.scores(align.frames_of(cut, job.settings))
-        heard = Heard(cut.duration, store.load(cut, "fbank"), store.load(cut, "encoder"), gaussian, model.acoustic)
+        heard = AcousticOutput(
+            cut.duration, store.load(cut, "fbank"), store.load(cut, "encoder"), gaussian, model.acoustic
+        )
         pairs = zip(utterance.words, language.variants(utterance), strict=True)
         words = [Word(text, tuple(map(tuple, variants))) for text, variants in pairs]
         result = assess(model, words, heard, rater=0, force=False, any_accent=not utterance.phones)

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
+from earmark.asim.variants import SCORER
 from earmark.audit.folder import PREDICTIONS, audit_corpus
 from earmark.console import log
-from earmark.corpus.manifests import read_utterances
 from earmark.corpus.ratings import assessors_of
-from earmark.models.variants import SCORER
+from earmark.cuts.manifests import read_utterances
 from earmark.report.audit import write_audit
 from earmark.stages.job import Job
 

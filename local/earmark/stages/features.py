@@ -4,19 +4,19 @@ import random
 from pathlib import Path
 
 from earmark.console import log, progress
-from earmark.corpus.audio import read_audio
-from earmark.corpus.manifests import iter_recordings, iter_utterances
 from earmark.corpus.utterance import SPLITS
+from earmark.cuts import store
+from earmark.cuts.manifests import iter_recordings, iter_utterances
 from earmark.errors import InputError
-from earmark.features import store
 from earmark.features.encoder import Encoder
-from earmark.features.frames import levelled
+from earmark.features.frames import normalise_loudness
 from earmark.features.projection import Projection
 from earmark.features.spectral import MelSpectrum, with_deltas
-from earmark.files import read_text, write_text
+from earmark.io.audio import read_audio
+from earmark.io.files import read_text, write_text
 from earmark.stages import start
 from earmark.stages.job import Job
-from earmark.tensors import read_tensors, write_tensors
+from earmark.training.tensors import read_tensors, write_tensors
 
 PROJECTION, SIGNATURE = "projection.safetensors", "encoder_signature.txt"
 _PROJECTION_FRAMES = 60_000  # bounds memory where recordings are long
@@ -35,7 +35,7 @@ def fit_projection(job: Job, data: Path, out: Path) -> None:
     sample = random.Random(0).sample(train, min(settings.projection_utterances, len(train)))
     frames_each = _PROJECTION_FRAMES // len(sample)
     pieces = (
-        next(encoder.pieces(levelled(read_audio(audio))))[:, :frames_each]
+        next(encoder.pieces(normalise_loudness(read_audio(audio))))[:, :frames_each]
         for audio in progress(sample, "fitting the projection")
     )
     projection = Projection.fit(pieces, settings.components)
@@ -53,7 +53,7 @@ def extract(job: Job, data: Path, out: Path) -> None:
         paths = [store.array_path(out, index, stream) for stream in store.STREAMS]
         if all(path.exists() for path in paths):
             continue
-        samples = levelled(read_audio(audio))
+        samples = normalise_loudness(read_audio(audio))
         spectrum = MelSpectrum.of(samples)
         arrays = with_deltas(spectrum.plp()), spectrum.fbank(), projection(encoder.pieces(samples))
         for path, array in zip(paths, arrays, strict=True):

@@ -7,15 +7,14 @@ from pathlib import Path
 import numpy as np
 from lhotse import MonoCut
 
-from earmark.acoustic.alignment import Aligner
-from earmark.acoustic.gop import gop, log_ratios, phone_means
-from earmark.acoustic.network import Hearing
+from earmark.alignment.aligner import Aligner
+from earmark.alignment.gop import gop, log_ratios, phone_means
+from earmark.alignment.posteriors import Posteriors
 from earmark.console import progress
-from earmark.corpus.kaldi import archive
 from earmark.corpus.utterance import Split
-from earmark.features import store
-from earmark.stages import aligned
-from earmark.stages.aligned import Language, utterance_of
+from earmark.cuts import aligned, store
+from earmark.cuts.aligned import Language, utterance_of
+from earmark.io.kaldi import archive
 from earmark.stages.job import Job
 from earmark.stages.posteriors import INPUTS, Networks
 
@@ -35,9 +34,11 @@ def _scored(
     with archive(out / f"{split}.gop.ark") as add_scores, archive(out / f"{split}.feats.ark") as add_vectors:
         for cut in cuts:
             utterance, frames = utterance_of(cut), (store.load(cut, "fbank"), store.load(cut, "encoder"))
-            hearing = Hearing.mean([network.hear(*frames) for network in networks.strangers_to(utterance.speaker)])
-            alignment, _ = Aligner(language.variants(utterance), language.phones)(hearing.log_likelihoods)
-            means = phone_means(np.log(hearing.phone_posteriors), alignment)
+            mean = Posteriors.mean(
+                [network.compute_posteriors(*frames) for network in networks.held_out_for(utterance.speaker)]
+            )
+            alignment, _ = Aligner(language.variants(utterance), language.phones)(mean.log_likelihoods)
+            means = phone_means(np.log(mean.phone_posteriors), alignment)
             expected = np.array(language.phones.numbers(alignment.symbols))
             add_scores(cut.id, scores := gop(means, expected))
             # The columns of Kaldi's compute-gop: the phone, its log posteriors, and their ratios.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import TypeVar
 
-from earmark.settings import Settings
+from earmark.stages.settings import Settings
 
 Item = TypeVar("Item")
 

@@ -15,15 +15,15 @@ import msgspec
 from lhotse import Recording
 
 from earmark.console import log, progress
-from earmark.corpus import kaldi
-from earmark.corpus.audio import SAMPLE_RATE, decode, read_audio, write_audio
 from earmark.corpus.lexicon import Lexicon
-from earmark.corpus.manifests import recording_of, write_manifests
 from earmark.corpus.rejections import write_rejections
 from earmark.corpus.utterance import Rejection, Utterance
+from earmark.cuts.aligned import LEXICON
+from earmark.cuts.manifests import recording_of, write_manifests
 from earmark.errors import InputError
-from earmark.files import write_text
-from earmark.stages.aligned import LEXICON
+from earmark.io import kaldi
+from earmark.io.audio import SAMPLE_RATE, decode, read_audio, write_audio
+from earmark.io.files import write_text
 from earmark.stages.job import Job
 
 AUDIO_DIGESTS = "audio.sha256"  # lets later stages notice a recording that changed but kept its length

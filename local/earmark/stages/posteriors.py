@@ -7,20 +7,21 @@ from pathlib import Path
 import numpy as np
 from lhotse import MonoCut
 
-from earmark.acoustic.alignment import Aligner
-from earmark.acoustic.hybrid import Example, Examples, train_network
-from earmark.acoustic.network import PosteriorNetwork
-from earmark.acoustic.topology import STATES_PER_PHONE
+from earmark.alignment.aligner import Aligner
+from earmark.alignment.topology import STATES_PER_PHONE
 from earmark.corpus.ratings import Scores
 from earmark.corpus.split import folds_by_speaker
-from earmark.features import store
-from earmark.files import read_text, write_text
-from earmark.settings import NetworkSettings, Settings
+from earmark.cuts import store
+from earmark.cuts.aligned import Language, utterance_of
+from earmark.io.files import read_text, write_text
 from earmark.stages import align, start
-from earmark.stages.aligned import Language, utterance_of
 from earmark.stages.job import Job
 from earmark.stages.record import SCRATCH
-from earmark.tensors import read_tensors, write_tensors
+from earmark.stages.settings import Settings
+from earmark.training.acoustic_network import PosteriorNetwork
+from earmark.training.hybrid import Example, Examples, train_network
+from earmark.training.settings import NetworkSettings
+from earmark.training.tensors import read_tensors, write_tensors
 
 INPUTS = ("encoder", "fbank")
 
@@ -69,7 +70,7 @@ class Networks:
         self.all = [PosteriorNetwork.restore(own, read_tensors(_path(folder, name, fold))) for fold in range(own.folds)]
         self._folds: dict[str, int] = json.loads(read_text(folder / name / "folds.json"))
 
-    def strangers_to(self, speaker: str) -> list[PosteriorNetwork]:
+    def held_out_for(self, speaker: str) -> list[PosteriorNetwork]:
         """The networks that never heard this speaker, whose posteriors are therefore like a new user's."""
         return [self.all[self._folds[speaker]]] if speaker in self._folds else self.all
 

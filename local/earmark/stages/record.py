@@ -17,8 +17,8 @@ from typing import Any
 import msgspec
 
 from earmark.errors import InputError
-from earmark.files import PARTIAL_PREFIX, write_text
-from earmark.settings import Settings
+from earmark.io.files import PARTIAL_PREFIX, write_text
+from earmark.stages.settings import Settings
 
 FORMAT_VERSION = 1
 RECORD = "step.json"

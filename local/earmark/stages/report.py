@@ -7,25 +7,26 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from earmark.asim import plots
+from earmark.asim.analysis import by_output
+from earmark.asim.factors import class_of
+from earmark.asim.outputs import OUTPUT_LAYERS
+from earmark.asim.variants import Run
 from earmark.console import log, progress
 from earmark.corpus.phones import PhoneSet
 from earmark.corpus.tables import read_own_table, write_table
 from earmark.corpus.utterance import Split
-from earmark.evaluation.bias import by_output
+from earmark.cuts.aligned import PHONES
+from earmark.evaluation.labelled import Labelled, read_labelled, reported_splits
 from earmark.evaluation.metrics import best_threshold, detection
-from earmark.files import read_text
-from earmark.models.factors import class_of
-from earmark.models.outputs import OUTPUT_LAYERS
-from earmark.models.variants import Run
-from earmark.report import plots, summary
+from earmark.evaluation.predictions import HISTORY, read_logits, read_predictions
+from earmark.io.files import read_text
+from earmark.report import summary
 from earmark.report.sections import Picture, Section, write_page
 from earmark.report.summary import Table
-from earmark.stages import examples
-from earmark.stages.aligned import PHONES
+from earmark.stages import close_ups
 from earmark.stages.job import Job
-from earmark.stages.labelled import Labelled, read_labelled, reported_splits
 from earmark.stages.posteriors import Networks
-from earmark.stages.predictions import HISTORY, read_logits, read_predictions
 from earmark.stages.score import CLAIMS, NOTES, RESULTS
 from earmark.stages.train import outcomes
 
@@ -44,7 +45,7 @@ def report(job: Job, data: Path, posteriors: Path, gop: Path, models: Path, scor
     results, assessors = every_split[every_split.split == split], part.assessors
     with_bias = {run.model for run in finished if run.asim and run.asim.has_bias_network}
     fullest_first = sorted(names, key=lambda name: name not in with_bias)
-    chosen = examples.choose(part, phones, settings)
+    chosen = close_ups.choose(part, phones, settings)
 
     def about(model: str) -> Section:
         seeds = [run for run in finished if run.model == model]
@@ -67,8 +68,8 @@ def report(job: Job, data: Path, posteriors: Path, gop: Path, models: Path, scor
         ),
         Section("L_A and L_b", summary.bias_tables(results, names, assessors)),
         Section("Each model", map(about, progress(fullest_first, "drawing"))),
-        Section("Attention", examples.attention_pictures(chosen, first_seeds, models)),
-        Section("GOP", examples.gop_pictures(chosen, phones, Networks(posteriors, "fbank", settings))),
+        Section("Attention", close_ups.attention_pictures(chosen, first_seeds, models)),
+        Section("GOP", close_ups.gop_pictures(chosen, phones, Networks(posteriors, "fbank", settings))),
     ]
     write_page(out / "index.html", [*read_text(scores / NOTES).splitlines(), summary.FOOTER], sections)
     log(f"The report is {out / 'index.html'}.")

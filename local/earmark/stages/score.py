@@ -6,24 +6,24 @@ from pathlib import Path
 
 import numpy as np
 
+from earmark.asim.claims import judge_claims
+from earmark.asim.variants import Run
+from earmark.config import changed
 from earmark.console import progress
 from earmark.corpus.ratings import assessors_of
 from earmark.corpus.rejections import REJECTED, read_rejections
 from earmark.corpus.tables import write_table
 from earmark.corpus.utterance import Split
-from earmark.evaluation.claims import judge_claims
+from earmark.cuts import store
+from earmark.cuts.aligned import phone_scores_of
+from earmark.evaluation.labelled import Labelled, read_labelled, reported_splits
+from earmark.evaluation.predictions import read_logits, read_predictions
 from earmark.evaluation.results import Results
-from earmark.features import store
-from earmark.files import read_text, write_text
-from earmark.models.variants import Run
+from earmark.evaluation.scoreboard import BySplit, Scoreboard
+from earmark.io.files import read_text, write_text
 from earmark.report.summary import summary
-from earmark.settings import changed
-from earmark.stages import asim
-from earmark.stages.aligned import phone_scores_of
+from earmark.stages import train_asim
 from earmark.stages.job import Job
-from earmark.stages.labelled import Labelled, read_labelled, reported_splits
-from earmark.stages.predictions import read_logits, read_predictions
-from earmark.stages.scoreboard import BySplit, Scoreboard
 from earmark.stages.train import FAILED, outcomes
 
 RESULTS, CLAIMS, NOTES = "results.tsv", "claims.tsv", "notes.txt"
@@ -76,7 +76,9 @@ def _measure(board: Scoreboard, run: Run, models: Path) -> Results:
     predictions = _predictions(board, folder)
     results = board.model(run.model, predictions)
     if run.asim:
-        results.add(run.model, "each", board.splits[-1], "segment", {"parameters": np.full(2, asim.parameters(folder))})
+        results.add(
+            run.model, "each", board.splits[-1], "segment", {"parameters": np.full(2, train_asim.parameters(folder))}
+        )
     if run.asim and (run.asim.has_bias_network or run.asim.tags_the_input):
         results |= board.wrong_tags(run.model, predictions)
     if run.asim and run.asim.has_bias_network:

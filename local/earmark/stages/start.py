@@ -6,9 +6,9 @@ from pathlib import Path
 
 from earmark.console import log
 from earmark.errors import InputError
-from earmark.files import atomic
+from earmark.io.files import atomic
 from earmark.scoring.model import CONFIG, DEFAULT_MODEL, LEXICON, WEIGHTS, Model, ModelConfig
-from earmark.settings import Settings
+from earmark.stages.settings import Settings
 
 _FOLDER = "start"
 

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
+from earmark.asim.factors import check_factors
+from earmark.asim.variants import Run, runs
 from earmark.console import log
 from earmark.errors import DivergedError
-from earmark.files import read_text, write_text
-from earmark.models.factors import check_factors
-from earmark.models.variants import Run, runs
-from earmark.settings import Settings
+from earmark.io.files import read_text, write_text
 from earmark.stages import record
 from earmark.stages.job import Job
+from earmark.stages.settings import Settings
 
 FAILED = "failed.txt"  # in place of predictions, with the cause
 _PENDING = "log/pending.txt"
@@ -27,7 +27,7 @@ def plan(job: Job, data: Path, features: Path, posteriors: Path, gop: Path, out:
         if record.begin(out / run.folder, {**own, "labels": settings.labels}, list(inputs)):
             pending.append(run)
     if factors := {run.model: run.asim.factors for run in pending if run.asim and run.asim.factors}:
-        from earmark.corpus.manifests import read_utterances  # lhotse imports torch
+        from earmark.cuts.manifests import read_utterances  # lhotse imports torch
 
         check_factors(factors, read_utterances(data))
     names = [run.folder for run in pending]
@@ -37,15 +37,16 @@ def plan(job: Job, data: Path, features: Path, posteriors: Path, gop: Path, out:
 
 
 def train(job: Job, data: Path, features: Path, posteriors: Path, gop: Path, out: Path) -> None:
-    from earmark.stages import asim, scorer  # they import torch, which `plan` should not wait for
+
+    from earmark.stages import train_asim, train_scorer  # they import torch, which `plan` should not wait for
 
     name = read_text(out / _PENDING).split()[job.number - 1]
     own = next(run.asim for run in runs(job.settings) if run.folder == name)
     try:
         if own:
-            asim.train(name, own, job.settings.labels, data, gop, out / name)
+            train_asim.train(name, own, job.settings.labels, data, gop, out / name)
         else:
-            scorer.train(job.settings, data, features, posteriors, gop, out / name)
+            train_scorer.train(job.settings, data, features, posteriors, gop, out / name)
     except DivergedError as error:  # a result like any other; the remaining models still finish
         log(str(error))
         write_text(out / name / FAILED, str(error))

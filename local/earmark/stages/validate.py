@@ -6,23 +6,23 @@ from pathlib import Path
 
 from lhotse import Recording
 
-from earmark.acoustic.alignment import fewest_frames
-from earmark.acoustic.graph import Variants
+from earmark.alignment.aligner import fewest_frames
+from earmark.alignment.graph import Variants
 from earmark.console import log
-from earmark.corpus.kaldi import key_of
 from earmark.corpus.lexicon import Lexicon
-from earmark.corpus.manifests import read_recordings, read_utterances, write_manifests
 from earmark.corpus.phones import PhoneSet
 from earmark.corpus.rejections import REJECTED, read_rejections, write_rejections
 from earmark.corpus.split import complete_splits
 from earmark.corpus.text import pronounce
 from earmark.corpus.utterance import SPLITS, Rejection, Utterance
 from earmark.corpus.validation import faults, leaked_speakers
+from earmark.cuts.aligned import LEXICON, OWN_LEXICON, PHONES, variants_of
+from earmark.cuts.manifests import read_recordings, read_utterances, write_manifests
 from earmark.errors import InputError
 from earmark.features.frames import FRAME_SECONDS
-from earmark.files import atomic
+from earmark.io.files import atomic
+from earmark.io.kaldi import key_of
 from earmark.stages import start
-from earmark.stages.aligned import LEXICON, OWN_LEXICON, PHONES, variants_of
 from earmark.stages.job import Job
 from earmark.stages.manifests import AUDIO_DIGESTS
 

@@ -7,23 +7,23 @@ import msgspec
 import numpy as np
 
 from earmark.comparison.comparer import Comparer
+from earmark.comparison.settings import ENGLISH_RECOGNISER
+from earmark.comparison.votes import sampling, study
+from earmark.comparison.votes import tables as views
+from earmark.comparison.votes.sampling import Design, draw_pairs, is_downvoted
+from earmark.comparison.votes.study import Clip
 from earmark.console import log, progress
-from earmark.corpus.audio import read_audio
-from earmark.corpus.manifests import read_utterances
 from earmark.corpus.rejections import REJECTED, read_rejections, write_rejections
 from earmark.corpus.tables import write_table
 from earmark.corpus.utterance import Rejection, Utterance
+from earmark.cuts.manifests import read_utterances
 from earmark.errors import InputError
-from earmark.files import read_text, write_text
-from earmark.report import votes as views
+from earmark.io.audio import read_audio
+from earmark.io.files import read_text, write_text
 from earmark.report.sections import Picture, Section, write_page
 from earmark.scoring.scorer import Scorer
-from earmark.settings import ENGLISH_RECOGNISER
 from earmark.stages import manifests
 from earmark.stages.job import Job
-from earmark.votes import sampling, study
-from earmark.votes.sampling import Design, draw_pairs, is_downvoted
-from earmark.votes.study import Clip
 
 _DESIGN = "design.json"
 _CLIPS_IN_A_SHARD = 20  # what a kill can cost

@@ -1,1 +1,0 @@
-"""The hybrid HMM: graphs, Viterbi, flat start, the posterior network and GOP."""

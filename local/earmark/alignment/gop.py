@@ -1,0 +1,48 @@
+"""Goodness of pronunciation (thesis 2.4.1), and the posterior features that it is made from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from earmark.alignment.aligner import Alignment
+
+
+def pooled(operation: np.ufunc, frames: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """Reduce the frames of each span."""
+    return np.stack([operation.reduce(frames[a:b], dtype=np.float32) for a, b in zip(starts, ends, strict=True)])
+
+
+def phone_means(frames: np.ndarray, alignment: Alignment) -> np.ndarray:
+    lengths = (alignment.ends - alignment.starts).astype(np.float32)
+    return pooled(np.add, frames, alignment.starts, alignment.ends) / lengths[:, None]
+
+
+def log_ratios(mean_log_posteriors: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    """(spoken phones, phones): how much likelier the expected phone is than each rival, per frame."""
+    return np.take_along_axis(mean_log_posteriors, expected[:, None], axis=1) - mean_log_posteriors
+
+
+def gop(mean_log_posteriors: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    """Eq. 2.29 with Kaldi's sign: 0 where the expected phone is the likeliest, and lower is worse."""
+    return log_ratios(mean_log_posteriors, expected).min(axis=1)
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """Eq. 2.30: a phone is wrong if its distance, -GOP, is over T = mean + α variance + β."""
+
+    means: np.ndarray  # of the distance, for each phone
+    variances: np.ndarray
+
+    @classmethod
+    def fit(cls, scores: np.ndarray, expected: np.ndarray, phones: int) -> "Thresholds":
+        scores, expected = scores[~np.isnan(scores)], expected[~np.isnan(scores)]
+        if not len(scores):
+            return cls(np.zeros(phones), np.zeros(phones))
+        groups = [-scores[expected == phone] for phone in range(phones)]
+        groups = [group if len(group) > 1 else -scores for group in groups]
+        return cls(np.array([group.mean() for group in groups]), np.array([group.var() for group in groups]))
+
+    def excess(self, scores: np.ndarray, expected: np.ndarray, alpha: float) -> np.ndarray:
+        """What β is compared with."""
+        return -scores - self.means[expected] - alpha * self.variances[expected]

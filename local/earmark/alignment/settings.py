@@ -1,0 +1,21 @@
+"""The flat-start HMM, and what departures from the text cost."""
+
+from earmark.config import Count, Natural, Section, Weight
+
+
+class AlignSettings(Section, frozen=True):
+    rounds: Count = 14
+    encoder_components: Natural = 24  # of each layer; 0 aligns on PLP alone
+    max_utterances: Count = 1500  # sampled from train to estimate the HMM
+
+
+class DecodingPenalties(Section, frozen=True):
+    """What it costs, in nats, for a reader to depart from the text."""
+
+    skip_cost: Weight = 50.0
+    further_skip_cost: Weight = 1.0  # for each word after the first
+    filler_cost: Weight = 25.0
+    filler_frame_cost: Weight = 4.0
+    shortest_filler_frames: Count = 15
+    garbled_frame_cost: Weight = 2.0  # a word that fits worse than this keeps the extra sounds beside it
+    longest_garble_frames: Natural = 100

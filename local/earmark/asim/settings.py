@@ -1,0 +1,53 @@
+"""The settings of the thesis's models."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from earmark.config import Count, Natural, Positive, Share, Weight
+from earmark.training.settings import Schedule
+
+
+class AsimSettings(Schedule, frozen=True):
+    output: Literal["E1", "E2", "E3"] = "E3"
+    bias: Literal["none", "heads", "tag", "dual", "encoding", "encoding+logits", "logits"] = "logits"
+    logit_norm: Literal["none", "layer", "relu+layer"] = "none"  # of L_A, on its way into the bias network
+    centred: bool = False  # L_b sums to zero over the assessors, which makes L_A the average assessor
+    features: Literal["plp", "encoder"] = "plp"
+    feature_dropout: Share = 0.0
+    factors: tuple[str, ...] = ()  # of the speaker, such as "age"; several make one joint factor
+    factors_into: Literal["frames", "bias"] = "frames"
+    cosine: Literal["plain", "max", "abs"] = "abs"  # what is penalised: Eq. 6.4, MAXLoss or ABSLoss
+    alpha: Weight = 0.0  # of the cosine penalty
+    beta: Weight = 0.0  # of the CLUB penalty
+    club_layers: Count = 2  # of each of its two networks
+    club_size: Count = 128
+    lstm_layers: Count = 1
+    lstm_size: Count = 32
+    ffn_layers: Count = 2
+    ffn_size: Count = 128
+    dropout: Share = 0.1
+    absent_weight: Weight = 0.05  # of the loss on classes that a window does not hold
+    window_share: Annotated[float, Meta(gt=0, le=1)] = 0.2  # drawn afresh each epoch; neighbours overlap by 90%
+    epochs: Count = 6
+    batch_size: Count = 48
+    learning_rate: Positive = 3e-3
+    weight_decay: Weight = 0.1
+    seed: Natural = 0
+    seeds: Annotated[int, Meta(ge=1, le=100)] = 1  # trainings, from `seed` upwards; the headline is their mean
+
+    def __post_init__(self) -> None:
+        if not self.has_bias_network and (self.alpha or self.beta or self.centred):
+            raise ValueError(f"alpha, beta and centred need a bias network, which bias = '{self.bias}' lacks")
+        if self.factors_into == "bias" and (self.tags_the_input or not self.has_bias_network):
+            raise ValueError(f"factors_into = 'bias' needs the FFN_b of ASIM1, 2 or 3, not bias = '{self.bias}'")
+
+    @property
+    def has_bias_network(self) -> bool:
+        """Whether the logits are L_A + L_b."""
+        return self.bias not in ("none", "heads", "tag")
+
+    @property
+    def tags_the_input(self) -> bool:
+        """If so, each reference costs a pass of the encoder. Otherwise one pass serves them all."""
+        return self.bias in ("tag", "dual")

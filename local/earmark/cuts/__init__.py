@@ -1,0 +1,1 @@
+"""lhotse manifests and CutSets, as the stages hand them to each other."""

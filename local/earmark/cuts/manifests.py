@@ -1,0 +1,75 @@
+"""Utterances as lhotse manifests: one recording and one supervision each."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import msgspec
+from lhotse import AudioSource, Recording, RecordingSet, SupervisionSegment, SupervisionSet
+
+from earmark.corpus.utterance import Utterance
+from earmark.errors import InputError
+from earmark.io.audio import Audio
+from earmark.io.files import atomic
+
+FORMAT_VERSION = 1
+RECORDINGS, SUPERVISIONS = "recordings.jsonl.gz", "supervisions.jsonl.gz"
+
+
+def recording_of(utterance: Utterance, audio: Audio) -> Recording:
+    source = AudioSource("file", list(range(audio.source_channels)), utterance.audio)
+    seconds = audio.source_samples / audio.source_rate
+    return Recording(utterance.id, [source], audio.source_rate, audio.source_samples, seconds)
+
+
+def supervision_of(utterance: Utterance, recording: Recording) -> SupervisionSegment:
+    return SupervisionSegment(
+        id=utterance.id,
+        recording_id=recording.id,
+        start=0.0,
+        duration=recording.duration,
+        text=" ".join(utterance.words),
+        speaker=utterance.speaker,
+        gender=utterance.metadata.get("gender"),
+        custom={"earmark_format": FORMAT_VERSION, "utterance": msgspec.to_builtins(utterance)},
+    )
+
+
+def utterance_of(supervision: SupervisionSegment) -> Utterance:
+    custom = supervision.custom or {}
+    if custom.get("earmark_format") != FORMAT_VERSION:
+        raise InputError(
+            f"Supervision {supervision.id} has format {custom.get('earmark_format')}, and this earmark reads "
+            f"format {FORMAT_VERSION}. Upgrade earmark, or run the recipe again from stage 1."
+        )
+    return msgspec.convert(custom["utterance"], Utterance)
+
+
+def write_manifests(folder: Path, entries: Iterable[tuple[Utterance, Recording]]) -> None:
+    with (
+        atomic(folder / RECORDINGS) as recordings_path,
+        atomic(folder / SUPERVISIONS) as supervisions_path,
+        RecordingSet.open_writer(recordings_path) as recordings,
+        SupervisionSet.open_writer(supervisions_path) as supervisions,
+    ):
+        for utterance, recording in entries:
+            recordings.write(recording)
+            supervisions.write(supervision_of(utterance, recording))
+
+
+def read_utterances(folder: Path) -> list[Utterance]:
+    return list(iter_utterances(folder))
+
+
+def iter_utterances(folder: Path) -> Iterator[Utterance]:
+    if not (folder / SUPERVISIONS).is_file():
+        raise InputError(f"{folder}: no {SUPERVISIONS} here. Run the recipe up to stage 2 first.")
+    return map(utterance_of, SupervisionSet.from_jsonl_lazy(folder / SUPERVISIONS))
+
+
+def iter_recordings(folder: Path) -> Iterator[Recording]:
+    """In the utterances' order."""
+    return iter(RecordingSet.from_jsonl_lazy(folder / RECORDINGS))
+
+
+def read_recordings(folder: Path) -> dict[str, Recording]:
+    return {recording.id: recording for recording in iter_recordings(folder)}

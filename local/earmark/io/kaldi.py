@@ -1,0 +1,60 @@
+"""Kaldi's files: data-directory tables, archives and CTM.
+
+kaldiio has its own licence and can run pipes and unpickle entries, so it stays in this module and only writes.
+"""
+
+import subprocess
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import quote
+
+import numpy as np
+
+from earmark.errors import InputError
+from earmark.io.files import atomic, read_text, writing
+
+
+def read_pairs(path: Path) -> list[tuple[str, str]]:
+    """The (key, rest of the line) pairs of a table such as `text` or `wav.scp`, repeated keys included."""
+    rows = (line.split(maxsplit=1) for line in read_text(path).splitlines() if line.strip())
+    return [(key, "".join(rest).strip()) for key, *rest in rows]
+
+
+def is_pipe(audio: str) -> bool:
+    return audio.rstrip().endswith("|")
+
+
+def run_pipe(command: str, target: Path, working_folder: Path) -> None:
+    """Save what a wav.scp pipe prints. This runs the corpus's own shell code, so the user must have opted in."""
+    with atomic(target) as partial, partial.open("wb") as file:
+        shell = ["bash", "-o", "pipefail", "-c", command.rstrip().removesuffix("|")]
+        done = subprocess.run(shell, stdin=subprocess.DEVNULL, stdout=file, stderr=subprocess.PIPE, cwd=working_folder)
+        if done.returncode:
+            raise InputError(f"the pipe '{command}' failed: {done.stderr.decode(errors='replace').strip()[-200:]}")
+
+
+def key_of(name: str) -> str:
+    """A name that is safe as a Kaldi key and as a file name. Spaces, slashes and the like are percent-encoded."""
+    return "".join(letter if letter.isalnum() or letter in "-_.'" else quote(letter, safe="") for letter in name)
+
+
+@contextmanager
+def archive(ark: Path) -> Iterator[Callable[[str, np.ndarray], None]]:
+    """Gives a function that adds an array to `ark`. Its index is beside it, with the extension .scp."""
+    import kaldiio
+
+    target = ark.resolve()
+
+    def add(name: str, array: np.ndarray) -> None:
+        key = key_of(name)
+        # kaldiio's own index would point at the temporary name.
+        index.write(f"{key} {target}:{file.tell() + len(key.encode()) + 1}\n")
+        kaldiio.save_ark(file, {key: np.ascontiguousarray(array, np.float32)})
+
+    with writing(ark.with_suffix(".scp")) as index, atomic(ark) as partial, partial.open("wb") as file:
+        yield add
+
+
+def ctm_line(utterance_id: str, start_seconds: float, end_seconds: float, label: str) -> str:
+    return f"{key_of(utterance_id)} 1 {start_seconds:.2f} {end_seconds - start_seconds:.2f} {label}\n"

@@ -1,1 +1,0 @@
-"""Networks that learn from assessors, and the loop that trains them."""

@@ -1,0 +1,52 @@
+"""A recipe's settings, gathered from the folders that own them."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from earmark.alignment.settings import AlignSettings, DecodingPenalties
+from earmark.asim.settings import AsimSettings
+from earmark.comparison.settings import VoteSettings
+from earmark.config import Section, changed
+from earmark.corpus.settings import ManifestSettings, ValidationSettings
+from earmark.errors import InputError
+from earmark.evaluation.settings import LabelSettings
+from earmark.features.settings import EncoderSettings
+from earmark.io.files import read_text
+from earmark.training.settings import PosteriorSettings, ScorerSettings, StartSettings
+
+
+class TrainSettings(Section, frozen=True):
+    models: tuple[str, ...] = ("scorer", "dasim", "asim3n", "base-m", "asim-e3", "asim-e2", "asim-e1")
+
+
+class Settings(Section, frozen=True):
+    corpus: dict[str, Any] = {}  # the recipe's own
+    manifests: ManifestSettings = ManifestSettings()
+    validation: ValidationSettings = ValidationSettings()
+    start: StartSettings = StartSettings()
+    encoder: EncoderSettings = EncoderSettings()
+    align: AlignSettings = AlignSettings()
+    posteriors: PosteriorSettings = PosteriorSettings()
+    labels: LabelSettings = LabelSettings()
+    train: TrainSettings = TrainSettings()
+    asim: AsimSettings = AsimSettings()
+    scorer: ScorerSettings = ScorerSettings()
+    leniency: DecodingPenalties = DecodingPenalties()
+    votes: VoteSettings = VoteSettings()
+    variants: dict[str, dict[str, Any]] = {}  # name -> changes to `asim`; see models/variants.py
+
+
+def read_settings(path: Path | None) -> Settings:
+    if path is None:
+        return Settings()
+    try:
+        table = tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path}: not valid TOML ({error}). Write [section] and then name = value.") from error
+    settings = changed(Settings(), table, f"{path}: ")
+    if lexicon := settings.validation.lexicon:
+        settings = changed(settings, {"validation": {"lexicon": str((path.parent / lexicon).resolve())}})
+    if (model := settings.start.model) not in ("", "auto", "default"):
+        settings = changed(settings, {"start": {"model": str((path.parent / model).resolve())}})
+    return settings

@@ -1,0 +1,67 @@
+"""Teaching a model to mark as a new assessor does, from a table of recordings that they rated."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from earmark.corpus.marks import COLUMNS, Marks, has_marks
+from earmark.corpus.tables import read_table
+from earmark.corpus.utterance import Rating, Utterance
+from earmark.corpus.validation import faults
+from earmark.errors import InputError
+from earmark.parallel import map_on_cores
+from earmark.scoring.model import Model
+from earmark.scoring.prompt import words_to_read
+from earmark.scoring.request import Request, requests_of
+from earmark.scoring.scorer import Scorer
+from earmark.training.assessor_adaptation import with_new_assessor
+from earmark.training.examples import RatedRecording
+
+MAX_RECORDINGS = 2000  # they are fitted in one batch
+
+
+def with_assessor(model: Model, name: str, recordings: Sequence[RatedRecording]) -> Model:
+    """Each lesson holds that assessor's marks alone. Every other answer of the model stays the same."""
+    sentences = [
+        recording.rated()[index % len(recording.observation.views)] for index, recording in enumerate(recordings)
+    ]
+    config = msgspec.structs.replace(model.config, assessors=[*model.config.assessors, name])
+    return replace(model, config=config, scorers=[with_new_assessor(scorer, sentences) for scorer in model.scorers])
+
+
+def enrol(scorer: Scorer, name: str, table: Path) -> Model:
+    model = scorer.model
+    if not name.strip() or name in model.config.assessors:
+        raise InputError(f"Give the new assessor a name that is not one of {', '.join(model.config.assessors)}.")
+    frame = read_table(table, ("audio", "text"))
+    frame.columns = frame.columns.str.replace(" ", "_")
+    if len(frame) > MAX_RECORDINGS:
+        raise InputError(f"{table} has over {MAX_RECORDINGS} rows. Keep a sample; a few dozen are enough.")
+    if not has_marks(frame):
+        raise InputError(f"{table} has no ratings. Fill at least one of the columns {', '.join(COLUMNS)}.")
+    marks = Marks(frame, table)
+
+    def lesson_of(row: tuple[int, Request]) -> RatedRecording:
+        (line, request), rating = row, Rating()
+        try:
+            words = words_to_read(request.text, request.phones, scorer.lexicon, model.phones)
+            said = [list(word.variants[0]) for word in words]
+            utterance = Utterance(
+                request.name, "", "learner", [w.text for w in words], phones=said, ratings={name: rating}
+            )
+            marks.add(line, rating, utterance)
+            if rating.phones and not request.phones:
+                raise InputError("phone_scores need the phones that were rated. Add a phones column.")
+            if fault := next(faults(utterance), None):
+                raise InputError(f"{fault}.")
+            variants, heard = [word.variants for word in words], scorer.encode(request.audio)
+            if recording := RatedRecording.of(utterance, variants, heard, [name], model.phones, model.config.leniency):
+                return recording
+            raise InputError("no word of the text was heard in the recording. Correct the row, or remove it.")
+        except InputError as error:
+            raise InputError(f"{table}, line {line}: {error}") from error
+
+    rows = zip(frame.index, requests_of(frame, table), strict=True)
+    return with_assessor(model, name, list(map_on_cores(lesson_of, rows)))

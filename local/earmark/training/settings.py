@@ -1,0 +1,70 @@
+"""The sizes and schedules of the acoustic and scoring networks."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from earmark.config import Count, Natural, Positive, Section, Share, Weight
+
+
+class Schedule(Section, frozen=True):
+    epochs: Count = 10
+    patience: Natural = 6  # epochs without a better dev loss before training stops; 0 keeps the last epoch
+    batch_size: Count = 256
+    learning_rate: Positive = 1e-3
+    weight_decay: Weight = 0.01
+    decay: bool = True  # warm up and then fall to zero; otherwise the rate is constant
+
+
+class NetworkSettings(Section, frozen=True):
+    fbank_context: Natural = 7  # frames on each side
+    encoder_offsets: tuple[int, ...] = (-2, 0, 2)  # encoder frames to splice; none for filter banks alone
+    hidden: Annotated[tuple[Count, ...], Meta(min_length=1)] = (384, 384)
+    folds: Count = 4  # networks; with several, each training speaker is scored by the one that never heard them
+    epochs_per_round: Annotated[tuple[Count, ...], Meta(min_length=1)] = (1, 4)  # re-aligning between rounds
+    batch_size: Count = 256  # pairs of frames
+    learning_rate: Positive = 2e-3
+    weight_decay: Weight = 0.1
+    encoder_dropout: Share = 0.55
+    channel_noise: Weight = 0.2
+    prior_weight: Weight = 0.5  # 1 divides posteriors by the priors in full
+    least_accepted_score: Weight = 1.8  # phones with a lower mean rating are left out of training
+
+    def schedule(self, epochs: int) -> Schedule:
+        return Schedule(epochs=epochs, learning_rate=self.learning_rate, weight_decay=self.weight_decay)
+
+
+class PosteriorSettings(Section, frozen=True):
+    fbank: NetworkSettings = NetworkSettings(encoder_offsets=(), hidden=(384, 384, 26, 384), folds=1, weight_decay=0.01)
+    encoder: NetworkSettings = NetworkSettings()
+
+
+class ScorerSettings(Schedule, frozen=True):
+    members: Count = 4  # networks, trained from different seeds and averaged
+    width: Annotated[int, Meta(ge=2, multiple_of=2)] = 96
+    layers: Natural = 2
+    dropout: Share = 0.1
+    encoder_dropout: Share = 0.8
+    level_weights: tuple[Weight, Weight, Weight] = (2.0, 0.5, 1.0)  # of the panel's phone, word and sentence scores
+    matcher: Schedule = Schedule(epochs=6, patience=0, learning_rate=3e-3, weight_decay=0.1)
+    plantings: Count = 4  # copies of each sentence with planted errors, for the matcher
+    drills: Natural = 450  # synthetic English sentences with errors in the audio, for the matcher too
+    false_alarm_rate: Share = 0.04  # of good speakers' unanimously correct phones, that verdicts may flag
+    refusal_rate: Share = 0.003  # of genuine readings, that may be taken for another text
+    assessor_weight: Weight = 1.0  # of each assessor's own marks
+    epochs: Count = 5  # each shows every sentence on two alignments
+    patience: Natural = 0  # dev is too small to pick an epoch by; it was used to pick their number
+    batch_size: Count = 24  # sentences
+    learning_rate: Positive = 2e-3
+    weight_decay: Weight = 0.1
+
+
+class StartSettings(Schedule, frozen=True):
+    """Starting from a trained model. The schedule is that of refitting its last layers to the corpus's ratings."""
+
+    model: str = ""  # "default", a scorer's folder, or "auto": the default model, if the corpus is small or unrated
+    small_hours: Weight = 2.0  # of rated training speech
+    epochs: Count = 12
+    patience: Natural = 3
+    batch_size: Count = 24
+    weight_decay: Weight = 0.0
