@@ -95,7 +95,7 @@ class Scoreboard:
         wrong.add_means("model", [f"{name}-as-{tag}" for tag in self.assessors], f"{name}-wrong-tag")
         return results | wrong
 
-    def logits(self, name: str, probes: Mapping[Split, bias.Probe]) -> Results:
+    def logits(self, name: str, probes: Mapping[Split, analysis.Probe]) -> Results:
         results = Results()
         for split, probe in probes.items():
             windows, speakers = probe["windows"].numpy(), self.labelled[split].speakers("segment")
