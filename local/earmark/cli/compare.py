@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from earmark.cli.score import FILE
+from earmark.io.files import PAGE, guard_outputs
 
 
 @click.command()
@@ -26,6 +27,7 @@ def compare(
     """
     if os.path.isfile(text):  # noqa: PTH113 - it never raises
         raise click.UsageError(f"The last argument, {text}, is a file. Give the text last, in quotes.")
+    guard_outputs([(html, PAGE)], [learner, *experts])
     import msgspec
 
     from earmark.comparison import display as views

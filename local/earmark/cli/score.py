@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from earmark.errors import InputError
+from earmark.io.files import PAGE, TEXTGRID, guard_outputs
 
 if TYPE_CHECKING:
     from earmark.scoring.request import Request
@@ -80,6 +81,9 @@ def _run(
     from earmark.scoring.scorer import Scorer
 
     grids = views.textgrid_paths(textgrid, requests, is_folder=table is not None) if textgrid else []
+    guard_outputs(
+        [(html, PAGE), *((grid, TEXTGRID) for grid in grids)], [table, lexicon, *(each.audio for each in requests)]
+    )
     if html and len(requests) > views.MAX_PAGE_RECORDINGS:
         raise InputError(
             f"{table}: a page holds {views.MAX_PAGE_RECORDINGS} recordings at most. Split it, or use --json."

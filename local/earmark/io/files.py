@@ -1,14 +1,29 @@
-"""Reading text, and writing files so that a kill never leaves half of one under its real name."""
+"""Reading text, and writing files so that neither a kill nor a slip of the hand costs the user one."""
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 from earmark.errors import InputError
 
 PARTIAL_PREFIX = ".partial-"
+_HEAD_BYTES = 1 << 16
+
+
+class Kind(NamedTuple):
+    """A kind of file that earmark writes, known by a pattern in its first bytes."""
+
+    name: str
+    pattern: bytes
+
+
+PAGE = Kind("page", rb'(?s)\A<!doctype html>.*<link rel="icon" href="data:,">.*--paper: light-dark\(')  # base.html
+TEXTGRID = Kind(
+    "TextGrid", rb'\AFile type = "ooTextFile"[^[]*\nsize = [24]\s+item \[\]:\s+item \[1\]:\s+.*\s+name = "words"'
+)
 
 
 @contextmanager
@@ -51,3 +66,45 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path}: {error.strerror}. Check the path.") from error
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: byte {error.start} is not UTF-8 text. Save the file as UTF-8.") from error
+
+
+def guard_outputs(outputs: Iterable[tuple[Path | None, Kind]], inputs: Iterable[object] = ()) -> None:
+    """Refuse, before any work, outputs that would cost the user a file.
+
+    An output may replace only an empty file, or an earlier output of its own kind that is not also an input.
+    Options that were not given, and inputs that are not paths, are passed over.
+    """
+    sources = {_identity(path) for path in inputs if isinstance(path, str | os.PathLike)}
+    targets = set()
+    for path, kind in outputs:
+        if path is None:
+            continue
+        if (target := os.path.realpath(path)) in targets:
+            raise InputError(f"{path} is named for two outputs. Give each its own name.")
+        targets.add(target)
+        if not (identity := _identity(path)):
+            continue
+        if identity in sources:
+            raise InputError(f"{path} is an input, so it was not written over. Give the {kind.name} another name.")
+        if not _is_replaceable(path, kind):
+            raise InputError(
+                f"{path} exists and is not earmark's own {kind.name}, so it was not written over. "
+                f"Give the {kind.name} another name, or move that file."
+            )
+
+
+def _identity(path: str | os.PathLike[str]) -> tuple[int, int] | None:
+    """The same for every name of one file: links, and other letter cases where the disk ignores them."""
+    try:
+        status = Path(path).stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_dev, status.st_ino
+
+
+def _is_replaceable(path: Path, kind: Kind) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        head = file.read(_HEAD_BYTES)
+    return not head or re.search(kind.pattern, head) is not None
