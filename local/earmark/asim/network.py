@@ -49,9 +49,14 @@ class SegmentEncoder(nn.Module):
 
     def forward(self, frames: Tensor) -> Tensor:
         """(B, T, features) to (B, T x width)."""
-        states = self.lstm(frames)[0].contiguous()
+        states = self.states(frames)
         encoding = self.norm(torch.addcmul(states, self.attention(states), states)).flatten(1)
         return quick_dropout(encoding, self.dropout) if self.training else encoding
+
+    def states(self, frames: Tensor) -> Tensor:
+        """Always in fp32. Asked for bf16, cuDNN's LSTM runs in fp16, where small gradients vanish."""
+        with torch.autocast(frames.device.type, enabled=False):
+            return self.lstm(frames.float())[0].contiguous()
 
     def attention(self, states: Tensor) -> Tensor:
         """Eq. 3.9 and 3.10: a softmax over time for each channel. Both matrices act on the same state, so they add."""
@@ -135,7 +140,7 @@ class Asim(nn.Module):
         frames, encoder = self._inputs(frames, factors), self.encoder if tag is None else self.tagged_encoder
         if tag is not None:
             frames = _beside(frames, torch.eye(self.references)[tag].to(frames).expand(len(frames), -1))
-        return encoder.attention(encoder.lstm(frames)[0]).mean(dim=2)
+        return encoder.attention(encoder.states(frames)).mean(dim=2)
 
     def _inputs(self, frames: Tensor, factors: Tensor) -> Tensor:
         frames = (frames - self.mean) / self.scale

@@ -6,10 +6,12 @@ phones     K  |  AE  | T |    S    |  AE    | T      inside it, two frames from 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from earmark.alignment.aligner import Alignment
+if TYPE_CHECKING:  # the aligner brings numba, which the networks have no use for
+    from earmark.alignment.aligner import Alignment
 
 WINDOW_FRAMES = 50
 INPUT_FRAMES = 49  # the analysis frames that fit in 0.5 s
@@ -28,7 +30,7 @@ class Windows:
     end_phone: np.ndarray  # exclusive
 
     @classmethod
-    def sliding(cls, alignments: Sequence[Alignment], frames: Sequence[int]) -> "Windows":
+    def sliding(cls, alignments: Sequence["Alignment"], frames: Sequence[int]) -> "Windows":
         spans = []
         for alignment, length in zip(alignments, frames, strict=True):
             starts = np.arange(0, max(length - WINDOW_FRAMES, 0) + 1, STRIDE_FRAMES)
@@ -38,7 +40,7 @@ class Windows:
         return cls._joined(spans, alignments, frames)
 
     @classmethod
-    def centred(cls, alignments: Sequence[Alignment], frames: Sequence[int]) -> "Windows":
+    def centred(cls, alignments: Sequence["Alignment"], frames: Sequence[int]) -> "Windows":
         """One window around each phone, for those that no sliding window holds."""
         spans = []
         for alignment, length in zip(alignments, frames, strict=True):
@@ -47,7 +49,7 @@ class Windows:
         return cls._joined(spans, alignments, frames)
 
     @classmethod
-    def _joined(cls, spans: list[np.ndarray], alignments: Sequence[Alignment], frames: Sequence[int]) -> "Windows":
+    def _joined(cls, spans: list[np.ndarray], alignments: Sequence["Alignment"], frames: Sequence[int]) -> "Windows":
         utterance = np.repeat(np.arange(len(spans)), [span.shape[1] for span in spans])
         starts, first, end = np.hstack(spans)
         frame_bounds = np.cumsum([0, *frames])

@@ -1,22 +1,54 @@
 """Where and how precisely the networks run."""
 
 import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 import torch
 
+from earmark.console import log
 from earmark.errors import InputError
+
+_NO_MEMORY = re.compile(r"CUDA.* out of memory|CU(BLAS|DNN)_STATUS_\w*ALLOC")  # each library has its own words
 
 
 @cache
 def device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    """The GPU, if it can run a kernel. torch finds an old one available, though it has no kernels for it."""
+    if not torch.cuda.is_available():
+        return torch.device("cpu")
+    try:
+        with explaining_a_full_gpu():
+            torch.ones(1, device="cuda").add(1).item()
+    except RuntimeError as error:
+        cause = str(error).partition("\n")[0]
+        log(f"Using the CPU, since this torch cannot run on this GPU ({cause}). To use it, install a build that can.")
+        return torch.device("cpu")
+    return torch.device("cuda")
+
+
+@contextmanager
+def explaining_a_full_gpu() -> Iterator[None]:
+    try:
+        yield
+    except RuntimeError as error:
+        if not _NO_MEMORY.search(str(error)):
+            raise
+        raise InputError(
+            "The GPU is out of memory. See what else uses it with nvidia-smi, lower --nj or batch_size, "
+            "or set CUDA_VISIBLE_DEVICES empty to stay on the CPU."
+        ) from error
 
 
 @cache
 def fast_dtype() -> torch.dtype:
     """bf16 where the hardware has it; elsewhere it is emulated, and far slower than fp32."""
-    native = torch.cuda.is_bf16_supported() if device().type == "cuda" else torch.cpu._is_avx512_bf16_supported()
+    if device().type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = torch.cpu._is_avx512_bf16_supported()
     choices = {"auto": torch.bfloat16 if native else torch.float32, "fp32": torch.float32, "bf16": torch.bfloat16}
     choice = os.environ.get("EARMARK_PRECISION", "auto")
     if choice not in choices:

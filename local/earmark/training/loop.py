@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 from earmark.console import log, progress
 from earmark.errors import DivergedError, InputError
-from earmark.training.hardware import autocast, device
+from earmark.training.hardware import autocast, device, explaining_a_full_gpu
 from earmark.training.settings import Schedule
 from earmark.training.tensors import prefixed, read_tensors, under, write_tensors
 
@@ -26,6 +26,7 @@ _WARM_UP = 0.05  # of the whole schedule
 _MAX_GRADIENT_NORM = 5.0
 
 
+@explaining_a_full_gpu()
 def train(
     name: str,
     model: nn.Module,
