@@ -1,3 +1,5 @@
+from datetime import datetime
+
 import openpyxl
 import pandas as pd
 import pytest
@@ -55,8 +57,50 @@ def test_stray_quotes_in_tsv_are_text(tmp_path):
     assert list(table["text"]) == ['"Stop', 'now"', '"Hi," she said', 'a "b"']
 
 
-def test_cell_of_two_lines_keeps_later_line_numbers(tmp_path):
-    assert read(tmp_path, 'audio,text\na,"one\ntwo"\nb,three\n')["text"].to_dict() == {2: "one\ntwo", 4: "three"}
+@pytest.mark.parametrize("cell", ["one\ntwo", "I think so.\nWell, maybe not.", "It cost\n1,250 yen", "a,b\nc\n\nd,e"])
+def test_cell_of_several_lines_is_read_and_keeps_later_line_numbers(tmp_path, cell):
+    table = read(tmp_path, f'audio,text\na,"{cell}"\nb,three\n')
+    assert table["text"].to_dict() == {2: cell, 3 + cell.count("\n"): "three"}
+
+
+def test_spaces_after_every_comma_and_a_repeated_header_are_harmless(tmp_path):
+    table = read(tmp_path, 'audio,text,id\na, Well, x\naudio,text,id\nb,"Well, no", y\n')
+    assert table.to_numpy().tolist() == [["a", "Well", "x"], ["b", "Well, no", "y"]]
+
+
+def workbook(tmp_path, merges=(), cells=(), **sheets):
+    book = openpyxl.Workbook()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    for merge in merges:
+        sheet.merge_cells(merge)
+    for place in cells:
+        sheet[place] = "stray"
+    book.save(tmp_path / "table.xlsx")
+    return read_table(tmp_path / "table.xlsx", ["audio", "text"])
+
+
+def test_a_merged_cell_stands_for_all_that_it_covers(tmp_path):
+    rows = [["Title"], ["audio", "text", "n"], ["a", "hi", 1], ["b"], ["c", None, 2], ["d", "x"], ["A caption"]]
+    table = workbook(tmp_path, ["A1:C1", "B3:B5", "C3:C4", "B6:C6", "A7:C7"], marks=rows)
+    expected = [["a", "hi", "1"], ["b", "hi", "1"], ["c", "hi", "2"], ["d", "x", "x"], ["A caption", "", ""]]
+    assert table.to_numpy().tolist() == expected
+
+
+def test_far_cells_and_other_sheets_are_passed_over_aloud(tmp_path, capsys):
+    rows = [["audio", "text", "date"], ["a", "hi", datetime(2024, 1, 31)]]
+    table = workbook(tmp_path, cells=["XFD1048576"], notes=[["Read me"]], marks=rows)
+    assert table.to_numpy().tolist() == [["a", "hi", "2024-01-31"]]
+    said = capsys.readouterr().err
+    assert "line 1048576" in said
+    assert "'notes' is not read" in said
+
+
+def test_more_of_the_table_under_a_misspelt_header_is_not_dropped(tmp_path):
+    with pytest.raises(InputError, match=r"'June' looks like .* no column named text"):
+        workbook(tmp_path, May=[["id", "audio", "text"], [1, 2, 3]], June=[["id", "audio", "txet"], [4, 5, 6]])
 
 
 @pytest.mark.parametrize(
@@ -65,6 +109,7 @@ def test_cell_of_two_lines_keeps_later_line_numbers(tmp_path):
         ('audio,text\na,"Stop\nb,now\n', "line 2: a quote"),
         ('audio,text\nz,ok\na,"Stop\nb,now"\nc,ok\n', "line 3: a quote"),
         ("audio,text\na,Well, hello\n", "line 2 has more cells"),
+        ("audio,text,id\na,Well, hello\n", "line 2: 'Well, hello' is split"),
         ("audio;words\na;b\n", "no column named text"),
         ("audio,text,Text\n", "two columns are named 'text'"),
         ("\n\n", "is empty"),
@@ -106,6 +151,9 @@ def test_unclear_numbers_are_refused_with_their_line(cells):
         ("2024-02-01", "2024-03-13 00:00:00"),
         ("01/02/2024", "13/03/2024"),
         ("2/1/24", "3/13/24"),
+        ("24/02/01", "24/03/13"),
+        ("01-02-24", "13-03-24 00:00"),
+        ("01.02.24", "13.03.24"),
         ("01.02.2024", "2024-03-13"),
         ("1 Feb 2024", "March 13, 2024"),
     ],
@@ -116,7 +164,9 @@ def test_dates(cells):
     assert pd.isna(dates[4])
 
 
-@pytest.mark.parametrize("cells", [("01/02/2024",), ("13/02/2024", "02/13/2024"), ("soon",)])
+@pytest.mark.parametrize(
+    "cells", [("01/02/2024",), ("13/02/2024", "02/13/2024"), ("24/01/15",), ("31/31/24",), ("soon",)]
+)
 def test_unclear_dates_are_refused(cells):
     with pytest.raises(InputError, match="line 2"):
         to_dates(column(*cells), "f")

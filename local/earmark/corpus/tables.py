@@ -1,39 +1,32 @@
 """The one reader and writer of users' tables: CSV, TSV and xlsx, as spreadsheets and people save them."""
 
-import csv
-import io
 import re
-import sys
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Sequence
 from pathlib import Path
-from zipfile import BadZipFile
 
 import pandas as pd
 
+from earmark.corpus.table_rows import Row, column_name, text_rows, workbook_rows
 from earmark.errors import InputError
 from earmark.io.files import write_text
 
 MAX_TEXT_BYTES = 500_000_000
 MAX_WORKBOOK_BYTES = 100_000_000
-HEADER_WITHIN_LINES = 50
-SEPARATORS = "\t,;|"
 NO_VALUE = frozenset({"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none"})
-
-Row = tuple[int, tuple[str, ...]]  # (line number, stripped cells)
+_NOT_A_DATE = "is not a date. Write dates as 2024-01-31."
 
 
 def read_table(path: Path, required: Sequence[str]) -> pd.DataFrame:
     """Stripped strings under lower-case column names, indexed by line number. An empty cell is "".
 
-    The header is the first row that holds every `required` name, where "a or b" accepts either. Rows above it and
-    blank rows are passed over.
+    The header is the first row that holds every `required` name, where "a or b" accepts either. Rows above it,
+    blank rows and repeats of it are passed over.
     """
     is_workbook = path.suffix.lower() in (".xlsx", ".xlsm")
     try:
         if path.stat().st_size > (limit := MAX_WORKBOOK_BYTES if is_workbook else MAX_TEXT_BYTES):
             raise InputError(f"{path} is larger than the limit of {limit // 10**6} MB. Split it into smaller tables.")
-        rows = _workbook_rows(path, required) if is_workbook else _text_rows(path, required)
+        rows = workbook_rows(path, required) if is_workbook else text_rows(path, required)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Give the path of a CSV, TSV or xlsx file.") from error
     return _frame(path, rows)
@@ -55,20 +48,9 @@ def to_numbers(column: pd.Series, path: Path | str) -> pd.Series:
 def to_dates(column: pd.Series, path: Path | str) -> pd.Series:
     """A column of `read_table` as times, NaT where empty. Refuses 01/02/2024 unless another row settles the order."""
     cells = _distinct_values(column)
-    parts = cells.str.extract(r"^(\d{1,2})([-/.]) ?(\d{1,2})[-/.] ?\d{2}")
-    first, second = parts[0].astype(float), parts[2].astype(float)
-    day_first, month_first = ((first > 12) | (parts[1] == ".")).any(), (second > 12).any()
-    if day_first == month_first:
-        unclear = first.notna() & (first != second)
-        _refuse(column, unclear, path, "could have the day or the month first. Write dates as 2024-01-31.")
-    dates = {
-        cell: pd.to_datetime(cell, dayfirst=bool(day_first and year_last), utc=True, errors="coerce")
-        for cell, year_last in first.notna().items()
-        if year_last
-    }
-    parsed = pd.to_datetime(cells.where(first.isna()), format="mixed", utc=True, errors="coerce").to_dict() | dates
-    times = pd.to_datetime(pd.Series(parsed, index=cells.index, dtype=object), utc=True).dt.tz_localize(None)
-    _refuse(column, ~times.dt.year.gt(1000), path, "is not a date. Write dates as 2024-01-31.")
+    cells.update(_with_year_first(column, cells, path))
+    times = pd.to_datetime(cells, format="mixed", utc=True, errors="coerce").dt.tz_localize(None)
+    _refuse(column, ~times.dt.year.gt(1000), path, _NOT_A_DATE)
     return times.reindex(column).set_axis(column.index).rename(column.name)
 
 
@@ -107,105 +89,34 @@ def _refuse(column: pd.Series, bad_values: pd.Series, path: Path | str, complain
         raise InputError(f"{path}, line {(column == value).idxmax()}: {column.name} {value!r} {complaint}")
 
 
-def _stripped(cells: Iterable[str]) -> tuple[str, ...]:
-    return tuple(map(sys.intern, map(str.strip, cells)))  # a million ratings repeat a few strings
-
-
-def _missing(cells: Sequence[str], required: Sequence[str]) -> list[str]:
-    names = {cell.lower() for cell in cells}
-    return [name for name in required if names.isdisjoint(name.split(" or "))]
-
-
-def _find_header(path: Path, candidates: Sequence[Row], required: Sequence[str]) -> int:
-    """The position of the header among `candidates`."""
-    if not any(any(cells) for _, cells in candidates):
-        raise InputError(f"{path} is empty. It needs a header row with the columns {', '.join(required)}.")
-    ranks = [(len(_missing(cells, required)), not any(cells), line, -len(cells)) for line, cells in candidates]
-    best = ranks.index(min(ranks))
-    line, cells = candidates[best]
-    if missing := _missing(cells, required):
-        raise InputError(
-            f"{path} has no column named {', '.join(missing)}: line {line} has {str(list(cells))[:200]}. "
-            f"It needs a header row with the columns {', '.join(required)}."
-        )
-    return best
-
-
-def _text_rows(path: Path, required: Sequence[str]) -> list[Row]:
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8' or as xlsx.") from error
-    if "\0" in text:
-        raise InputError(f"{path} holds zero bytes, so it is not UTF-8 text. Save it as 'CSV UTF-8' or as xlsx.")
-    lines = io.StringIO(text).readlines()
-    candidates = [
-        (number, _stripped(next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True), [])))
-        for number, line in enumerate(lines[:HEADER_WITHIN_LINES], 1)
-        for separator in SEPARATORS
-    ]
-    start, which = divmod(_find_header(path, candidates, required), len(SEPARATORS))
-    try:
-        return list(_quoted_rows(path, lines, start, SEPARATORS[which], len(required)))
-    except InputError:
-        if SEPARATORS[which] != "\t":
-            raise
-        # Scripts write TSV with no quoting at all, so there a stray quote is part of the text.
-        return [(n, _stripped(map(_unquote, line.split("\t")))) for n, line in enumerate(lines[start:], start + 1)]
-
-
-def _unquote(cell: str) -> str:
-    quoted = re.fullmatch(r'"((?:[^"]|"")*)"', cell.strip())
-    return quoted[1].replace('""', '"') if quoted else cell
-
-
-def _quoted_rows(path: Path, lines: list[str], start: int, separator: str, least_cells: int) -> Iterator[Row]:
-    reader = csv.reader(islice(lines, start, None), delimiter=separator, skipinitialspace=True, strict=True)
-    line = start + 1
-    try:
-        for cells in reader:
-            end = start + reader.line_num
-            if end > line and any(later.count(separator) >= least_cells - 1 for later in _later_lines(cells)):
-                raise csv.Error(f"it runs on over what look like rows, to line {end}")
-            yield line, _stripped(cells)
-            line = end + 1
-    except csv.Error as error:
-        raise InputError(
-            f"{path}, line {line}: a quote is unbalanced or out of place ({error}). "
-            'Put the whole cell in quotes, on one line, and double any quote inside it: "say ""hello"" again".'
-        ) from error
-
-
-def _later_lines(cells: Sequence[str]) -> list[str]:
-    return [line for cell in cells for line in cell.split("\n")[1:]]
-
-
-def _workbook_rows(path: Path, required: Sequence[str]) -> list[Row]:
-    try:
-        sheets = pd.read_excel(path, sheet_name=None, header=None, dtype=str, na_filter=False, engine="openpyxl")
-    except (BadZipFile, KeyError, ValueError, SyntaxError) as error:
-        raise InputError(f"{path} is not a readable xlsx workbook. Save it again as xlsx or as CSV.") from error
-    tables, complaints = {}, []
-    for name, sheet in sheets.items():
-        rows = [(line, _stripped(cells)) for line, cells in enumerate(sheet.fillna("").to_numpy(), 1)]
-        try:
-            tables[name] = rows[_find_header(path, rows[:HEADER_WITHIN_LINES], required) :]
-        except InputError as complaint:
-            complaints.append(complaint)
-    if len(tables) > 1:
-        raise InputError(f"{path} has such a table on several sheets ({', '.join(tables)}). Put all rows on one sheet.")
-    if not tables:
-        raise complaints[0]
-    return tables.popitem()[1]
+def _with_year_first(column: pd.Series, cells: pd.Series, path: Path | str) -> pd.Series:
+    """Those of `cells` that are like 31/01/24, rewritten in the one order that suits them all."""
+    parts = cells.str.extract(r"^(\d\d?)([-/.]) ?(\d\d?)[-/.] ?(\d{4}|\d\d?)(?!\d)\.?(.*)").dropna()
+    first, mark, second, third, time = (parts[index] for index in parts)
+    orders = [(third, second, first), (first, second, third)] + [(third, first, second)] * (not mark.eq(".").any())
+    readings = []
+    for year, month, day in orders:
+        year = year.mask(year.str.len() == 2, year.lt("69").map({True: "20", False: "19"}).astype(str) + year)
+        dates = year + "-" + month.str.zfill(2) + "-" + day.str.zfill(2)
+        readings.append(pd.to_datetime(dates, format="%Y-%m-%d", errors="coerce"))
+    is_date = pd.concat(readings, axis="columns").notna().any(axis="columns")
+    _refuse(column, ~is_date, path, _NOT_A_DATE)
+    possible = [dates for dates in readings if dates.notna().all()]
+    # Days taken for years scatter a term's dates over decades.
+    spans = [dates.dt.year.max() - dates.dt.year.min() for dates in possible]
+    likely = [dates for dates, span in zip(possible, spans, strict=True) if not span > min(spans) + 1]
+    unclear = pd.concat(likely, axis="columns").nunique(axis="columns") > 1 if likely else is_date
+    _refuse(column, unclear, path, "is ambiguous: the day, month or year could be first. Write dates as 2024-01-31.")
+    return likely[0].dt.strftime("%Y-%m-%d").astype(str) + time
 
 
 def _frame(path: Path, rows: list[Row]) -> pd.DataFrame:
     header_line, header = rows[0]
     width = max(position for position, name in enumerate(header, 1) if name)
-    names = [name.lower() for name in header[:width]]
+    names = [column_name(name) for name in header[:width]]
     if repeated := sorted({name for name in names if name and names.count(name) > 1}):
         raise InputError(f"{path}, line {header_line}: two columns are named {repeated[0]!r}. Rename or remove one.")
-    body = [(line, cells) for line, cells in rows[1:] if any(cells)]
+    body = [(line, cells) for line, cells in rows[1:] if any(cells) and cells != header]
     for line, cells in body:
         if any(cells[width:]):
             raise InputError(
