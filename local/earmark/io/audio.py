@@ -2,122 +2,132 @@
 
 import io
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import groupby
+from numbers import Real
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
-import soundfile
 import soxr
 
 from earmark.errors import InputError, TooLongError
+from earmark.io.containers import opus_rate
 from earmark.io.files import write_bytes
 
 SAMPLE_RATE = 16_000
 MAX_SECONDS = 30 * 60
+MAX_BYTES = 2 * 10**9
 MIN_RATE_HZ, MAX_RATE_HZ = 4_000, 384_000
-_BLOCK_SAMPLES = 1 << 18
-# FFmpeg also opens playlists, which can name other files and URLs. Only these containers are recordings.
-_CONTAINERS = "mov,matroska,aac,amr,asf,ogg,mp3,wav,flac"
+_MAX_ARRAY_CHANNELS = 8
 
-Source = str | os.PathLike[str] | np.ndarray  # a file, or mono samples at 16 kHz
+File = str | os.PathLike[str] | bytes | BinaryIO
+Source = File | np.ndarray | tuple[np.ndarray, int]  # an array comes with its sample rate, or is at 16 kHz
+Block = tuple[np.ndarray, int]  # (samples, channels), and the sample rate
 
 
 @dataclass(frozen=True)
 class Audio:
     samples: np.ndarray  # mono float32, at SAMPLE_RATE
-    source_rate: int
+    source_rate: int  # at the start, since a stream's rate and channels can change
     source_channels: int
     source_samples: int
 
 
-def read_audio(path: Path) -> np.ndarray:
-    return decode(path).samples
+def read_audio(source: Source) -> np.ndarray:
+    return decode(source).samples
+
+
+samples_of = read_audio
 
 
 def write_audio(path: Path, samples: np.ndarray) -> None:
     """As 16-bit WAV or FLAC, by the name."""
+    import soundfile
+
     soundfile.write(encoded := io.BytesIO(), samples.clip(-1, 1), SAMPLE_RATE, "PCM_16", format=path.suffix[1:])
     write_bytes(path, encoded.getvalue())
 
 
-def samples_of(source: Source) -> np.ndarray:
-    return (
-        checked(source.astype(np.float32), "The array") if isinstance(source, np.ndarray) else read_audio(Path(source))
-    )
+def name_of(source: Source) -> str:
+    """The path or the file object's name, or else "audio"."""
+    name = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
+    return str(name) if isinstance(name, str | os.PathLike) else "audio"
 
 
-def decode(file: Path | io.BytesIO, max_seconds: int = MAX_SECONDS) -> Audio:
-    """Decode block by block, so that memory follows the 16 kHz result and not the file's own rate."""
-    if isinstance(file, Path) and not file.is_file():
-        raise InputError(f"{file}: no such recording. Check the path.")
-    name = str(file) if isinstance(file, Path) else file.name
-    pieces, source_samples, resampler = [], 0, None
-    for block, rate in _blocks(file, name, max_seconds):
-        source_samples += len(block)
-        _check_limits(name, source_samples, rate, max_seconds)
-        resampler = resampler or soxr.ResampleStream(rate, SAMPLE_RATE, 1)
-        pieces.append(resampler.resample_chunk(block.mean(axis=1)))
-    if resampler is None:
-        raise InputError(f"{name}: the recording holds no samples. Record or export it again.")
-    pieces.append(resampler.resample_chunk(np.zeros(0, np.float32), last=True))
-    return Audio(checked(np.concatenate(pieces), name), rate, block.shape[1], source_samples)
+def decode(source: Source, max_seconds: int = MAX_SECONDS) -> Audio:
+    """Block by block, so that the samples are never all held at the file's own rate."""
+    from earmark.io.ffmpeg import file_blocks
 
-
-def checked(samples: np.ndarray, name: str) -> np.ndarray:
-    """The samples themselves, if they are a usable 16 kHz mono signal."""
-    if samples.ndim != 1:
-        raise InputError(f"{name}: expected one channel at 16 kHz, but the shape is {samples.shape}. Mix it down.")
-    _check_limits(name, len(samples), SAMPLE_RATE, MAX_SECONDS)
-    if not np.isfinite(samples).all():
-        raise InputError(f"{name}: some samples are NaN or infinite. Export the recording again.")
-    return samples
-
-
-def _check_limits(name: str, samples: int, rate: int, max_seconds: int) -> None:
-    if not MIN_RATE_HZ <= rate <= MAX_RATE_HZ:
-        raise InputError(f"{name}: the sample rate is {rate} Hz. Resample it to 16 kHz.")
-    if samples > max_seconds * rate:
-        limit = f"{max_seconds} seconds" if max_seconds <= 120 else f"{max_seconds / 60:.3g} minutes"
-        raise TooLongError(f"{name}: the recording is over the limit of {limit}. Split it.")
-
-
-def _blocks(file: Path | io.BytesIO, name: str, max_seconds: int) -> Iterator[tuple[np.ndarray, int]]:
-    """Blocks of shape (samples, channels), each with its rate."""
     try:
-        # Without its name, or one that ends in .raw would be taken at its word.
-        sound = soundfile.SoundFile(file if isinstance(file, Path) else io.BytesIO(file.getvalue()))
-    except (soundfile.LibsndfileError, TypeError):
-        yield from _ffmpeg_blocks(file, name, max_seconds)  # m4a and webm
-        return
-    with sound:
-        if sound.frames < 1 << 62:  # libsndfile gives the largest integer for a stream of unknown length
-            _check_limits(name, sound.frames, sound.samplerate, max_seconds)
+        if isinstance(source, np.ndarray):
+            source = source, SAMPLE_RATE
+        if isinstance(source, tuple):
+            return _resampled([_array_block(source)], max_seconds)
+        data = encoded_bytes(source)
+        return _resampled(file_blocks(data), max_seconds, opus_rate(data))
+    except InputError as error:
+        raise type(error)(f"{name_of(source)}: {error}") from error
+
+
+def encoded_bytes(file: File) -> bytes:
+    if isinstance(file, bytes | bytearray | memoryview):
+        return bytes(file)
+    if isinstance(file, str | os.PathLike):
         try:
-            while len(block := sound.read(_BLOCK_SAMPLES, dtype="float32", always_2d=True)):
-                yield block, sound.samplerate
-        except soundfile.LibsndfileError as error:
-            raise _unreadable(name, error.error_string) from error
+            with Path(file).open("rb") as opened:
+                return encoded_bytes(opened)
+        except (FileNotFoundError, ValueError) as error:
+            raise InputError("no such recording. Check the path.") from error
+        except OSError as error:
+            raise InputError(f"cannot be read ({error.strerror}). Check the path.") from error
+    if not hasattr(file, "read") or isinstance(file, io.TextIOBase):
+        raise InputError(f"a {type(file).__name__} is not audio. Give a path, bytes, a binary file or a numpy array.")
+    with suppress(AttributeError, OSError):  # a pipe cannot be rewound
+        file.seek(0)
+    data = io.BytesIO()
+    while data.write(file.read(1 << 20)):
+        if data.tell() > MAX_BYTES:
+            raise TooLongError(f"the file is over the limit of {MAX_BYTES // 10**9} GB. Export its audio as FLAC.")
+    return data.getvalue()
 
 
-def _ffmpeg_blocks(file: Path | io.BytesIO, name: str, max_seconds: int) -> Iterator[tuple[np.ndarray, int]]:
-    import av
-
-    try:
-        with (
-            file.open("rb") if isinstance(file, Path) else io.BytesIO(file.getvalue()) as stream,
-            av.open(stream, "r", options={"format_whitelist": _CONTAINERS}) as container,
-        ):
-            if not container.streams.audio:
-                raise _unreadable(name, "it has no audio track")
-            _check_limits(name, (container.duration or 0) * SAMPLE_RATE // av.time_base, SAMPLE_RATE, max_seconds)
-            to_float = av.AudioResampler(format="fltp")
-            for frame in container.decode(audio=0):
-                for planar in to_float.resample(frame):
-                    yield planar.to_ndarray().T, planar.sample_rate
-    except (av.FFmpegError, OSError) as error:
-        raise _unreadable(name, error.strerror or "unknown format") from error
+def _array_block(source: tuple[np.ndarray, int]) -> Block:
+    samples, rate = source if len(source) == 2 else (None, None)
+    if not (isinstance(samples, np.ndarray) and samples.dtype.kind in "fiu" and isinstance(rate, Real)):
+        raise InputError("expected a numpy array of numbers, and then its sample rate.")
+    if samples.ndim not in (1, 2) or (samples.ndim == 2 and min(samples.shape) > _MAX_ARRAY_CHANNELS):
+        raise InputError(f"the shape {samples.shape} is not that of samples and channels. Mix it down to one channel.")
+    channels = np.atleast_2d(samples.astype(np.float32))
+    return channels.T if len(channels) <= channels.shape[1] else channels, rate
 
 
-def _unreadable(name: str, cause: str) -> InputError:
-    return InputError(f"{name}: cannot be read as audio ({cause}). Export it as WAV, FLAC, MP3, Ogg, m4a or webm.")
+def _resampled(blocks: Iterable[Block], max_seconds: int, source_rate: int | None = None) -> Audio:
+    pieces, seconds, first = [], 0.0, None
+    for rate, run in groupby((block for block in blocks if block[0].size), lambda block: block[1]):
+        if not MIN_RATE_HZ <= rate <= MAX_RATE_HZ:
+            raise InputError(f"the sample rate is {rate} Hz. Resample it to 16 kHz.")
+        resampler = soxr.ResampleStream(rate, SAMPLE_RATE, 1)
+        for samples, _ in run:
+            first, seconds = first or (source_rate or rate, samples.shape[1]), seconds + len(samples) / rate
+            if round(seconds, 6) > max_seconds:
+                limit = f"{max_seconds} seconds" if max_seconds <= 120 else f"{max_seconds / 60:.3g} minutes"
+                raise TooLongError(f"the recording is over the limit of {limit}. Split it.")
+            if not np.isfinite(samples).all():
+                raise InputError("some samples are NaN or infinite. Export the recording again.")
+            pieces.append(resampler.resample_chunk(_mono(samples)))
+        pieces.append(resampler.resample_chunk(np.zeros(0, np.float32), last=True))
+    if first is None:
+        raise InputError("the recording holds no samples. Record or export it again.")
+    return Audio(np.concatenate(pieces), *first, round(seconds * first[0]))
+
+
+def _mono(samples: np.ndarray) -> np.ndarray:
+    """The mean of the channels. One that is wired in opposite phase would cancel the first, so it is turned over."""
+    if samples.shape[1] == 1:
+        return samples[:, 0]
+    covariance = np.cov(samples.T, bias=True)
+    opposed = covariance[0] < -0.5 * np.sqrt(covariance[0, 0] * covariance.diagonal())
+    return samples @ (np.where(opposed, -1, 1) / len(opposed)).astype(np.float32)
