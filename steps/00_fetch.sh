@@ -8,6 +8,7 @@
 expect_arguments 2 "$@"
 reader=$1 out=$2
 
+functions=() # a corpus is not fetched again for a change in the code
 begin_step "$out" --settings corpus
 run_once manifests.fetch "$reader" "$out"
 finish_step

@@ -42,10 +42,18 @@ if ! python3 -c 'import fcntl; fcntl.flock(9, fcntl.LOCK_EX | fcntl.LOCK_NB)' 2>
 fi
 
 # A work folder remembers its corpus, so that a rerun without --corpus does not fetch another.
+if [[ -f $data/.corpus ]]; then remembered=$(<"$data/.corpus"); else remembered=$data/corpus; fi
 if [[ -n $corpus ]]; then
-  (cd -- "$corpus" >/dev/null && pwd) >"$data/.corpus.new" && mv "$data/.corpus.new" "$data/.corpus"
+  corpus=$(cd -- "$corpus" >/dev/null && pwd)
+  if ((stage > 1)) && [[ -e $data/.corpus || -e $remembered ]] && [[ ! $corpus -ef $remembered ]]; then
+    die "$work_dir was made from $remembered, and only stage 1 reads another corpus. Rerun without --stage."
+  fi
+  echo "$corpus" >"$data/.corpus.new" && mv "$data/.corpus.new" "$data/.corpus"
+else
+  corpus=$remembered
 fi
-if [[ -f $data/.corpus ]]; then corpus=$(<"$data/.corpus"); else corpus=$data/corpus; fi
+
+unset EARMARK_SOURCES_CHECKED
 
 # stage NUMBER TITLE STEP ARG...
 stage() {
@@ -55,4 +63,5 @@ stage() {
   ((number > 0)) || [[ $corpus == "$data/corpus" ]] || return 0
   log "Stage $number: $title"
   "$step" --config "$config" --nj "$nj" --cmd "$cmd" "$@" || die "stage $number failed. Mend the cause and run again."
+  export EARMARK_SOURCES_CHECKED=1 # see stages/prerequisites.py
 }

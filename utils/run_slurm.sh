@@ -37,12 +37,15 @@ task=$(
   printf '"JOB=$SLURM_ARRAY_TASK_ID:$SLURM_ARRAY_TASK_ID"%s\n' "$(printf ' %q' "$@")"
 )
 
+# These would filter the queue, so that a running job passed for a finished one. So would leaving out --all.
+unset "${!SQUEUE_@}" "${!SCANCEL_@}"
+
 cancel() { scancel --user="$(id -un)" --name="$name"; }
 
 # A controller that does not answer for a while is no sign that the jobs have ended.
 wait_for_queue() {
   local queued tenths=2
-  until queued=$(squeue --noheader --user="$(id -un)" --name="$name") && [[ -z $queued ]]; do
+  until queued=$(squeue --all --noheader --user="$(id -un)" --name="$name") && [[ -z $queued ]]; do
     sleep "$((tenths / 10)).$((tenths % 10))"
     tenths=$((tenths < 100 ? tenths + 1 : tenths))
   done

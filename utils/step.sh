@@ -22,10 +22,13 @@ command -v "${launcher[0]:-}" >/dev/null || die "the launcher '$cmd' was not fou
 
 expect_arguments() { (($# - 1 == $1)) || die "expected $1 arguments but got $(($# - 1)). See --help."; }
 
+# The functions that the script runs. A change in their code redoes the step.
+read -ra functions <<<"$(sed -nE 's/^ *run_(once|jobs .*) ([a-z_]+\.[a-z_]+)( .*|$)/--function \2/p' "$0" | xargs)"
+
 needs_work() {
   local status=0
   step_dir=$1
-  earmark step begin ${config:+--config "$config"} "$@" || status=$?
+  earmark step begin ${config:+--config "$config"} ${functions[@]+"${functions[@]}"} "$@" || status=$?
   ((status == 3)) && { log "$step_dir is up to date."; return 1; }
   ((status == 0)) || exit "$status"
 }

@@ -206,7 +206,7 @@ def test_a_changed_corpus_puts_a_finished_run_out_of_date(copy):
 
 
 def test_a_change_redoes_only_what_follows_and_a_diverged_model_is_reported(copy):
-    before, copy.config = copy.finish_times(), '[train]\nmodels = ["dasim", "wild"]\n[variants.wild]\n'
+    before, copy.config = copy.finish_times(), CORPUS + '[train]\nmodels = ["dasim", "wild"]\n[variants.wild]\n'
     copy.config += 'factors = ["height"]'
     assert "The valid names are age, gender" in copy.run("--stage", "7", succeeds=False).stderr
     copy.config = copy.config.replace('factors = ["height"]', "learning_rate = 1e30")

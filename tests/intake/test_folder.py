@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from earmark.errors import InputError
 from earmark.intake.folder import read_corpus
 from earmark.intake.scales import usual_scale
 from earmark.io.audio import read_audio
-from earmark.stages import manifests
+from earmark.stages import manifests, record
 from earmark.stages.job import Job
 from earmark.stages.settings import Settings
 
@@ -177,3 +178,28 @@ def test_a_manifest_cannot_make_earmark_fetch_anything(tone, tmp_path):
         tmp_path, {"recordings.jsonl": json.dumps(recording), "supervisions.jsonl": json.dumps(supervision)}
     )
     assert isinstance(entry, Rejection)
+
+
+def kaldi_folders(*names):
+    tables = {"wav.scp": "a.wav", "text": "go", "utt2spk": "ann"}
+    return {f"{name}/{table}": f"{name} {value}" for name in names for table, value in tables.items()}
+
+
+def test_kaldi_folders_keep_the_splits_that_they_are_named_for(tmp_path):
+    splits = {"eval": "test", "testing": "test", "train_dev": "dev", "train_nodev": "train", "valid": "dev"}
+    assert {u.id: u.split for u in read(tmp_path, kaldi_folders(*splits))} == splits
+    with pytest.raises(InputError, match="blind: its name does not say which split"):
+        read(tmp_path, kaldi_folders("blind"))
+
+
+def test_kaldi_folders_that_name_no_split_are_one_pool(tmp_path):
+    assert [u.split for u in read(tmp_path, kaldi_folders("class_a", "class_b"))] == ["train", "train"]
+
+
+def test_stage_one_watches_recordings_outside_the_corpus_and_those_that_a_pipe_names(tone, tmp_path):
+    (other := tmp_path / "my other.wav").touch()
+    files = {"wav.scp": f"a {tone}\nb cat '../my other.wav' |", "text": "a go\nb go", "utt2spk": "a ann\nb ann"}
+    read(tmp_path / "data", files)
+    record.begin(tmp_path / "out", {}, [])
+    through_stage_one(tmp_path / "data", tmp_path / "out")
+    assert {Path(path).resolve() for path in record.find(tmp_path / "out").recordings} == {tone, other}

@@ -22,8 +22,8 @@ def read(corpus):
         return Utterance(id, audio if audio.endswith("|") else str(corpus / audio), speaker, list(words), **more)
 
     for speaker in ("s1", "s2", "s3"):
-        yield utterance(f"fine {speaker}", speaker=speaker, words=["Either,", "2nd"])
-    yield utterance("fine test", speaker="t", split="test", phones=[["g", "o2"]])
+        yield utterance(f"fine {speaker}", f"{speaker}.wav", speaker, words=["Either,", "2nd"])
+    yield utterance("fine test", "t.wav", "t", split="test", phones=[["g", "o2"]])
     yield utterance("missing", "nowhere.wav")
     yield utterance("corrupt", "corrupt.wav")
     yield utterance("empty", words=[])
@@ -31,6 +31,7 @@ def read(corpus):
     yield utterance("off scale", ratings={"a1": Rating(sentence={"total": 85})})
     yield from [utterance("twice")] * 2
     yield utterance("leaked", speaker="t")
+    yield utterance("copied", "t.flac")
     yield utterance("short", words=["extraordinarily"] * 9)
     yield utterance("foreign", words=["привет"])
     yield utterance("pipe", "touch ran; cat good.wav |")
@@ -43,6 +44,7 @@ REASONS = {
     "off scale": "a sentence score is 85",
     "twice": "2 utterances have this id",
     "leaked": "speaker t is in both train and test",
+    "copied": "its audio is that of fine test in test",
     "short": "too short",
     "foreign": "привет",
     "pipe": "allow_pipes",
@@ -50,7 +52,8 @@ REASONS = {
 
 
 def prepare(folder, **settings):
-    soundfile.write(folder / "good.wav", np.random.default_rng(0).normal(0, 0.1, 16000), 16000)
+    for seed, name in [*enumerate(["t.wav", "good.wav", "s1.wav", "s2.wav", "s3.wav"]), (0, "t.flac")]:
+        soundfile.write(folder / name, np.random.default_rng(seed).integers(-999, 999, 16000, np.int16), 16000)
     (folder / "corrupt.wav").write_bytes(b"RIFF")
     (folder / "prepare.py").write_text(READER)
     job = Job(changed(Settings(), settings))
@@ -72,9 +75,9 @@ def test_each_fault_is_listed_by_id_and_the_rest_is_kept(tmp_path):
 
 
 def test_too_many_rejections_stop_the_run(tmp_path):
-    with pytest.raises(InputError, match=r"11 of 15 utterances were rejected.*rejected\.tsv"):
+    with pytest.raises(InputError, match=r"12 of 16 utterances were rejected.*rejected\.tsv"):
         prepare(tmp_path)
-    assert len(read_rejections(tmp_path / "valid")) == 11
+    assert len(read_rejections(tmp_path / "valid")) == 12
 
 
 def test_a_pipe_runs_once_the_user_opts_in(tmp_path):

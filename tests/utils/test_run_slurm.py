@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 
 # Job 2 dies the first time, without a word.
@@ -30,3 +31,14 @@ def test_a_lasting_failure_shows_its_cause_and_a_refusal_is_passed_on(root, slur
     done = launch(root, slurm, "--partition", "nowhere", "JOB=1:1", tmp_path / "x.JOB.log", "true")
     assert done.returncode == 1
     assert "nowhere" in done.stderr
+
+
+def test_a_job_that_squeue_would_not_show_is_waited_for(root, slurm, tmp_path):
+    """Slurm hides no partition from its own user, who runs these tests, so a wrapper does the hiding."""
+    (wrapper := tmp_path / "squeue").write_text(
+        f'#!/bin/sh\ncase "$*" in *--all*) exec {shutil.which("squeue")} "$@";; esac'
+    )
+    wrapper.chmod(0o755)
+    environment = slurm | {"PATH": f"{tmp_path}:{slurm['PATH']}", "SQUEUE_PARTITION": "elsewhere"}
+    done = launch(root, environment, "--retries", "0", "JOB=1:1", tmp_path / "x.JOB.log", "sleep", "1")
+    assert done.returncode == 0, done.stderr

@@ -37,6 +37,8 @@ def step() -> None:
 @click.option("--settings", "sections", multiple=True, help="A section of the settings that the step depends on.")
 @click.option("--input", "inputs", multiple=True, type=(PATH, int), help="An earlier step's folder, and its stage.")
 @click.option("--source", "sources", multiple=True, type=PATH, help="A file or folder of the user's.")
+@click.option("--function", "functions", multiple=True, help="A function of earmark.stages that the step runs.")
+@click.option("--incremental", is_flag=True, help="Keep the files if only an input changed. The step updates them.")
 @click.option("--models", type=PATH, help="Stage 7's folder, in which each configured model is an input.")
 @click.argument("folder", type=PATH)
 def begin(
@@ -44,27 +46,37 @@ def begin(
     sections: tuple[str, ...],
     inputs: tuple[tuple[Path, int], ...],
     sources: tuple[Path, ...],
+    functions: tuple[str, ...],
+    incremental: bool,
     models: Path | None,
     folder: Path,
 ) -> None:
     """Make FOLDER ready for work, or exit with status 3 if it is up to date."""
     from earmark.asim.variants import runs
     from earmark.stages import record
+    from earmark.stages.prerequisites import Prerequisites
     from earmark.stages.settings import read_settings
+    from earmark.stages.train import sections_of
 
     settings = read_settings(config)
     trainings = runs(settings)  # a mistake in them is refused by the first stage, not the seventh
+    prerequisites, folders = Prerequisites(settings), [path for path, _ in inputs]
+    for path, number in inputs:
+        prerequisites.require(path, number)
     if models:
-        inputs += tuple((models / run.folder, 7) for run in trainings)
-    record.require(dict(inputs), settings)
+        for run in trainings:
+            prerequisites.require(models / run.folder, 7, sections_of(run, settings))
+            folders.append(models / run.folder)
     if "validation" in sections and settings.validation.lexicon:
         sources += (Path(settings.validation.lexicon),)
+    if "encoder" in sections and Path(settings.encoder.name).is_dir():
+        sources += (Path(settings.encoder.name),)
     if "start" in sections and Path(settings.start.model).is_absolute():
         sources += (Path(settings.start.model),)
     if "start" in sections and settings.start.model:  # whether the model fits depends on these
         sections += ("encoder", "align", "posteriors")
     used = {section: getattr(settings, section) for section in sections}
-    if not record.begin(folder, used, [path for path, _ in inputs], sources):
+    if not record.begin(folder, used, folders, sources, functions, incremental):
         raise SystemExit(UP_TO_DATE)
 
 

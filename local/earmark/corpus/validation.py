@@ -49,14 +49,3 @@ def _rating_faults(rating: Rating, utterance: Utterance) -> Iterator[str]:
 def _range_faults(level: str, scores: Sequence[float | None], best: float) -> Iterator[str]:
     if outside := [score for score in scores if score is not None and not 0 <= score <= best]:
         yield f"a {level} score is {outside[0]}; use 0 to {best:g}"
-
-
-def leaked_speakers(utterances: Sequence[Utterance]) -> dict[tuple[str, str], str]:
-    """(speaker, split) pairs to drop, with the later split that has the speaker too. Test always stays whole."""
-    present = {(utterance.speaker, utterance.split) for utterance in utterances}
-    return {
-        (speaker, earlier): later
-        for earlier, later in (("train", "dev"), ("train", "test"), ("dev", "test"))
-        for speaker, split in present
-        if split == earlier and (speaker, later) in present
-    }

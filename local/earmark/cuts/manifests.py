@@ -1,7 +1,8 @@
 """Utterances as lhotse manifests: one recording and one supervision each."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from urllib.parse import unquote
 
 import msgspec
 from lhotse import AudioSource, Recording, RecordingSet, SupervisionSegment, SupervisionSet
@@ -9,10 +10,12 @@ from lhotse import AudioSource, Recording, RecordingSet, SupervisionSegment, Sup
 from earmark.corpus.utterance import Utterance
 from earmark.errors import InputError
 from earmark.io.audio import Audio
-from earmark.io.files import atomic
+from earmark.io.files import atomic, read_text, write_text
+from earmark.io.kaldi import key_of
 
 FORMAT_VERSION = 1
 RECORDINGS, SUPERVISIONS = "recordings.jsonl.gz", "supervisions.jsonl.gz"
+_AUDIO_DIGESTS = "audio.sha256"
 
 
 def recording_of(utterance: Utterance, audio: Audio) -> Recording:
@@ -73,3 +76,13 @@ def iter_recordings(folder: Path) -> Iterator[Recording]:
 
 def read_recordings(folder: Path) -> dict[str, Recording]:
     return {recording.id: recording for recording in iter_recordings(folder)}
+
+
+def write_audio_digests(folder: Path, digests: Mapping[str, str]) -> None:
+    """Of the decoded samples, by id. They tell a recording from any other, whatever its name or container."""
+    write_text(folder / _AUDIO_DIGESTS, "".join(f"{key_of(name)} {digest}\n" for name, digest in digests.items()))
+
+
+def read_audio_digests(folder: Path) -> dict[str, str]:
+    pairs = (line.rpartition(" ") for line in read_text(folder / _AUDIO_DIGESTS).splitlines())
+    return {unquote(key): digest for key, _, digest in pairs}

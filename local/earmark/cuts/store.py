@@ -15,7 +15,6 @@ from lhotse.array import Array, TemporalArray
 from earmark.corpus.utterance import Split, Utterance
 from earmark.cuts.manifests import supervision_of
 from earmark.features.frames import ENCODER_STRIDE, FRAME_SECONDS
-from earmark.io.audio import SAMPLE_RATE
 from earmark.io.files import atomic, read_text, write_bytes, write_text
 
 STREAMS = ("plp", "fbank", "encoder")
@@ -43,7 +42,7 @@ def cut_of(utterance: Utterance, recording: Recording, folder: Path, index: int)
         num_frames=plp.shape[0],
         num_features=plp.shape[1],
         frame_shift=FRAME_SECONDS,
-        sampling_rate=SAMPLE_RATE,
+        sampling_rate=recording.sampling_rate,  # lhotse takes this for the cut's, and so for its audio's
         start=0.0,
         duration=recording.duration,
         storage_type=plp.storage_type,

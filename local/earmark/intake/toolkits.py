@@ -6,7 +6,9 @@ from pathlib import Path
 
 from lhotse import CutSet, Recording, RecordingSet, SupervisionSegment, SupervisionSet, load_manifest
 
-from earmark.corpus.utterance import SPLITS, Rejection, Split, Utterance
+from earmark.console import log
+from earmark.corpus.split import split_named_in
+from earmark.corpus.utterance import Rejection, Split, Utterance
 from earmark.cuts import manifests
 from earmark.errors import InputError
 from earmark.io.kaldi import is_pipe, read_pairs
@@ -17,8 +19,9 @@ _WHOLE_WITHIN_SECONDS = 0.01
 
 def read_kaldi(corpus: Path) -> Iterator[Utterance | Rejection]:
     """One data directory, or several side by side, which may be named for their splits."""
-    for index in sorted([*corpus.glob("wav.scp"), *corpus.glob("*/wav.scp")]):
-        folder, sources = index.parent, _unique(index)
+    folders = {index.parent: index.parent.name for index in sorted(corpus.glob("*/wav.scp"))}
+    for folder, split in _splits({corpus: ""} | folders if (corpus / "wav.scp").exists() else folders).items():
+        sources = _unique(folder / "wav.scp")
         speakers, segments = _unique(folder / "utt2spk"), _unique(folder / "segments", optional=True)
         metadata = {name: _unique(folder / f"spk2{name}", optional=True) for name in ("gender", "age")}
         texts = read_pairs(folder / "text")
@@ -38,7 +41,7 @@ def read_kaldi(corpus: Path) -> Iterator[Utterance | Rejection]:
                 span=None if end is None else (start, end),
                 speaker=speaker,
                 words=text.split(),
-                split=_split_named_in(folder.name if folder != corpus else ""),
+                split=split,
                 metadata={key: table[speaker] for key, table in metadata.items() if speaker in table},
             )
 
@@ -49,13 +52,18 @@ def read_lhotse(corpus: Path) -> Iterator[Utterance | Rejection]:
     loaded = {path: _load(path) for path in paths}
     recordings = {r.id: r for found in loaded.values() if isinstance(found, RecordingSet) for r in found}
     has_supervisions = any(isinstance(found, SupervisionSet) for found in loaded.values())
-    for path, found in loaded.items():
-        if isinstance(found, SupervisionSet):
-            yield from (_entry(own, recordings.get(own.recording_id), 0.0, path) for own in found)
-        elif isinstance(found, CutSet) and not has_supervisions:
-            for cut in found:
+    labelled = {
+        path: found
+        for path, found in loaded.items()
+        if isinstance(found, SupervisionSet if has_supervisions else CutSet)
+    }
+    for path, split in _splits({path: path.name for path in labelled}).items():
+        if has_supervisions:
+            yield from (_entry(own, recordings.get(own.recording_id), 0.0, path, split) for own in labelled[path])
+        else:
+            for cut in labelled[path]:
                 recording = getattr(cut, "recording", None)
-                yield from (_entry(own, recording, cut.start, path) for own in cut.supervisions)
+                yield from (_entry(own, recording, cut.start, path, split) for own in cut.supervisions)
 
 
 def _load(path: Path) -> object:
@@ -65,7 +73,9 @@ def _load(path: Path) -> object:
         raise InputError(f"{path}: not a lhotse manifest ({error}). Write it again, or move it away.") from error
 
 
-def _entry(own: SupervisionSegment, recording: Recording | None, offset: float, path: Path) -> Utterance | Rejection:
+def _entry(
+    own: SupervisionSegment, recording: Recording | None, offset: float, path: Path, split: Split
+) -> Utterance | Rejection:
     if recording is None or recording.transforms or [s.type for s in recording.sources] not in (["file"], ["command"]):
         return Rejection(own.id, f"in {path.name}, its recording is missing or is not one plain file; export it as one")
     (source,) = recording.sources
@@ -75,8 +85,7 @@ def _entry(own: SupervisionSegment, recording: Recording | None, offset: float, 
     else:
         extra = {"gender": own.gender, "age": (own.custom or {}).get("age")}
         metadata = {key: str(value) for key, value in extra.items() if value}
-        words, split = (own.text or "").split(), _split_named_in(path.name)
-        utterance = Utterance(own.id, audio, own.speaker or "", words, split, metadata=metadata)
+        utterance = Utterance(own.id, audio, own.speaker or "", (own.text or "").split(), split, metadata=metadata)
     if abs(own.duration - recording.duration) > _WHOLE_WITHIN_SECONDS:
         utterance.span = offset + own.start, offset + own.end
     utterance.audio = audio
@@ -98,5 +107,15 @@ def _found(source: str, folder: Path) -> str:
     )
 
 
-def _split_named_in(name: str) -> Split:
-    return next((split for split in SPLITS if split in re.split(r"[^a-z]+", name.lower())), "train")
+def _splits(names: dict[Path, str]) -> dict[Path, Split]:
+    """Where none is named for a split they are one pool. Beside those that are, another could be anything."""
+    named = {path: split_named_in(name) for path, name in names.items()}
+    if any(named.values()) and (unnamed := [path for path, split in named.items() if not split and names[path]]):
+        raise InputError(
+            f"{unnamed[0]}: its name does not say which split it is, though others beside it do. "
+            "Put train, dev or test at the end of the name, or move it away."
+        )
+    splits: dict[Path, Split] = {path: split or "train" for path, split in named.items()}
+    if len(splits) > 1:
+        log(f"Splits: {', '.join(f'{path.name} is {split}' for path, split in splits.items())}.")
+    return splits

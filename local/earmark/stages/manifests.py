@@ -2,6 +2,8 @@
 
 import hashlib
 import inspect
+import os
+import re
 import runpy
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -19,15 +21,15 @@ from earmark.corpus.lexicon import Lexicon
 from earmark.corpus.rejections import write_rejections
 from earmark.corpus.utterance import Rejection, Utterance
 from earmark.cuts.aligned import LEXICON
-from earmark.cuts.manifests import recording_of, write_manifests
+from earmark.cuts.manifests import recording_of, write_audio_digests, write_manifests
 from earmark.errors import InputError
 from earmark.io import kaldi
 from earmark.io.audio import SAMPLE_RATE, decode, read_audio, write_audio
-from earmark.io.files import write_text
+from earmark.stages import record
 from earmark.stages.job import Job
 
-AUDIO_DIGESTS = "audio.sha256"  # lets later stages notice a recording that changed but kept its length
 _OVERSHOOT_SECONDS = 0.5  # Kaldi's own tolerance
+_SHELL_WORD = re.compile(r"""'([^']*)'|"([^"]*)"|([^\s|<]+)""")
 _ONE_AT_A_TIME, _whole = Lock(), lru_cache(maxsize=2)(read_audio)  # neighbouring segments share a recording
 
 
@@ -55,6 +57,7 @@ def write(job: Job, entries: Sequence[Utterance | Rejection], corpus: Path, out:
     if not entries:
         raise InputError(f"{corpus}: no utterances were found here. Check --corpus.")
     copies = Counter(entry.id for entry in entries)
+    record.watch(out, (path for entry in entries if isinstance(entry, Utterance) for path in _files_of(entry, corpus)))
 
     def examine(entry: Utterance | Rejection) -> tuple[Utterance, Recording, str] | Rejection:
         if copies[entry.id] > 1:
@@ -78,9 +81,17 @@ def write(job: Job, entries: Sequence[Utterance | Rejection], corpus: Path, out:
         outcomes = list(progress(pool.map(examine, entries), "reading audio", len(entries)))
     kept = sorted((outcome for outcome in outcomes if isinstance(outcome, tuple)), key=lambda kept: kept[0].id)
     write_manifests(out, [(utterance, recording) for utterance, recording, _ in kept])
-    write_text(out / AUDIO_DIGESTS, "".join(f"{kaldi.key_of(u.id)} {digest}\n" for u, _, digest in kept))
+    write_audio_digests(out, {utterance.id: digest for utterance, _, digest in kept})
     write_rejections(out, [outcome for outcome in outcomes if isinstance(outcome, Rejection)])
     log(f"{len(kept)} of {len(entries)} utterances have readable audio.")
+
+
+def _files_of(utterance: Utterance, corpus: Path) -> list[str]:
+    """Of a pipe, those that its command names."""
+    if not kaldi.is_pipe(audio := str(utterance.audio)):
+        return [str(Path(audio).absolute())]
+    words = (str(corpus.absolute() / "".join(word)) for word in _SHELL_WORD.findall(audio))
+    return [path for path in words if os.path.isfile(path)]  # noqa: PTH113 - pathlib raises on a very long word
 
 
 def _run_pipe(job: Job, utterance: Utterance, corpus: Path, out: Path) -> Path:

@@ -34,7 +34,7 @@ class Settings(Section, frozen=True):
     scorer: ScorerSettings = ScorerSettings()
     leniency: DecodingPenalties = DecodingPenalties()
     votes: VoteSettings = VoteSettings()
-    variants: dict[str, dict[str, Any]] = {}  # name -> changes to `asim`; see models/variants.py
+    variants: dict[str, dict[str, Any]] = {}  # name -> changes to `asim`; see asim/variants.py
 
 
 def read_settings(path: Path | None) -> Settings:

@@ -4,11 +4,13 @@ from pathlib import Path
 
 from earmark.asim.factors import check_factors
 from earmark.asim.variants import Run, runs
+from earmark.config import Section
 from earmark.console import log
 from earmark.errors import DivergedError
 from earmark.io.files import read_text, write_text
 from earmark.stages import record
 from earmark.stages.job import Job
+from earmark.stages.prerequisites import Prerequisites
 from earmark.stages.settings import Settings
 
 FAILED = "failed.txt"  # in place of predictions, with the cause
@@ -18,13 +20,12 @@ _PENDING = "log/pending.txt"
 def plan(job: Job, data: Path, features: Path, posteriors: Path, gop: Path, out: Path) -> None:
     """Print how many models need training."""
     settings, inputs = job.settings, {data: 2, features: 3, posteriors: 5, gop: 6}
-    record.require(inputs, settings)
-    pending = []
+    prerequisites, pending = Prerequisites(settings), []
+    for folder, stage in inputs.items():
+        prerequisites.require(folder, stage)
     for run in runs(settings):
-        own = {"asim": run.asim} if run.asim else {"scorer": settings.scorer, "leniency": settings.leniency}
-        if not run.asim and settings.start.model:
-            own = {**own, "start": settings.start}
-        if record.begin(out / run.folder, {**own, "labels": settings.labels}, list(inputs)):
+        function = "train_asim.train" if run.asim else "train_scorer.train"
+        if record.begin(out / run.folder, sections_of(run, settings), list(inputs), functions=[function]):
             pending.append(run)
     if factors := {run.model: run.asim.factors for run in pending if run.asim and run.asim.factors}:
         from earmark.cuts.manifests import read_utterances  # lhotse imports torch
@@ -36,8 +37,14 @@ def plan(job: Job, data: Path, features: Path, posteriors: Path, gop: Path, out:
     print(len(pending))
 
 
-def train(job: Job, data: Path, features: Path, posteriors: Path, gop: Path, out: Path) -> None:
+def sections_of(run: Run, settings: Settings) -> dict[str, Section]:
+    """The settings that a model depends on."""
+    if run.asim:
+        return {"asim": run.asim, "labels": settings.labels}
+    return {name: getattr(settings, name) for name in ("scorer", "leniency", "start", "labels")}
 
+
+def train(job: Job, data: Path, features: Path, posteriors: Path, gop: Path, out: Path) -> None:
     from earmark.stages import train_asim, train_scorer  # they import torch, which `plan` should not wait for
 
     name = read_text(out / _PENDING).split()[job.number - 1]

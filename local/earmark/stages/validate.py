@@ -1,6 +1,5 @@
 """Stage 2: reject what cannot be used, settle the pronunciations, and draw the dev and test speakers."""
 
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,22 +8,27 @@ from lhotse import Recording
 from earmark.alignment.aligner import fewest_frames
 from earmark.alignment.graph import Variants
 from earmark.console import log
+from earmark.corpus import leaks
 from earmark.corpus.lexicon import Lexicon
 from earmark.corpus.phones import PhoneSet
 from earmark.corpus.rejections import REJECTED, read_rejections, write_rejections
 from earmark.corpus.split import complete_splits
 from earmark.corpus.text import pronounce
 from earmark.corpus.utterance import SPLITS, Rejection, Utterance
-from earmark.corpus.validation import faults, leaked_speakers
+from earmark.corpus.validation import faults
 from earmark.cuts.aligned import LEXICON, OWN_LEXICON, PHONES, variants_of
-from earmark.cuts.manifests import read_recordings, read_utterances, write_manifests
+from earmark.cuts.manifests import (
+    read_audio_digests,
+    read_recordings,
+    read_utterances,
+    write_audio_digests,
+    write_manifests,
+)
 from earmark.errors import InputError
 from earmark.features.frames import FRAME_SECONDS
-from earmark.io.files import atomic
 from earmark.io.kaldi import key_of
 from earmark.stages import start
 from earmark.stages.job import Job
-from earmark.stages.manifests import AUDIO_DIGESTS
 
 _REJECTIONS_SHOWN = 10
 
@@ -38,13 +42,14 @@ def validate(job: Job, raw: Path, out: Path) -> None:
         (own := Lexicon.read(own_path)).write(out / OWN_LEXICON)
         lexicon = own.completed()
 
-    leaks = leaked_speakers(utterances)
+    digests = read_audio_digests(raw)
+    leaked = leaks.across_splits(utterances, digests)
     kept: list[Utterance] = []
     entries: dict[str, list[tuple[str, ...]]] = {}
     for utterance in utterances:
         try:
-            if other := leaks.get((utterance.speaker, utterance.split)):
-                raise InputError(f"speaker {utterance.speaker} is in both {utterance.split} and {other}; keep one")
+            if leak := leaked.get(utterance.id):
+                raise InputError(leak)
             if problems := list(faults(utterance)):
                 raise InputError(problems[0])
             looked_up = {} if utterance.phones else {word: _look_up(word, lexicon) for word in utterance.words}
@@ -57,8 +62,11 @@ def validate(job: Job, raw: Path, out: Path) -> None:
 
     write_rejections(out, rejections)
     _report(rejections, total, settings.max_rejected_share, out)
+    aliases = leaks.aliases(kept, digests)
+    for alias, speaker in list(aliases.items())[:_REJECTIONS_SHOWN]:
+        log(f"Speakers {speaker} and {alias} have the same audio, so they are taken for one person.")
     try:
-        complete_splits(kept, settings)
+        complete_splits(kept, settings, aliases)
     except InputError as error:
         raise InputError(f"{raw}: {error}") from error
     write_manifests(out, [(utterance, recordings[utterance.id]) for utterance in kept])
@@ -67,8 +75,7 @@ def validate(job: Job, raw: Path, out: Path) -> None:
     rated_hours = sum(recordings[u.id].duration for u in kept if u.split == "train" and u.ratings) / 3600
     model = start.choose(job.settings, phones, rated_hours, out)
     (model.phones if model else PhoneSet(phones)).write(out / PHONES)
-    with atomic(out / AUDIO_DIGESTS) as partial:
-        shutil.copyfile(raw / AUDIO_DIGESTS, partial)
+    write_audio_digests(out, {utterance.id: digests[utterance.id] for utterance in kept})
     for split in SPLITS:
         members = [utterance for utterance in kept if utterance.split == split]
         hours = sum(recordings[utterance.id].duration for utterance in members) / 3600
