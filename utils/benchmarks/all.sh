@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs every benchmark, one after another, and prints Markdown. It takes about two hours on two cores.
+# Runs every benchmark, one after another, and prints Markdown.
 # WORK is a finished run of egs/speechocean762/run.sh. ARCTIC and TIMIT are as natives.py describes them.
 #
 # Usage: all.sh [options] WORK ARCTIC TIMIT
@@ -33,8 +33,4 @@ benchmark natives "$arctic" "$timit"
 benchmark substitutions "$work" --each 4
 benchmark new_assessor "$work"
 benchmark comparison "$work" "$arctic"
-if command -v mfa >/dev/null; then
-  benchmark aligner_training "$work" "$timit" "$work/exp/against_mfa"
-else
-  log "mfa is not on PATH, so aligner_training is left out. conda-forge has it, as montreal-forced-aligner."
-fi
+benchmark aligner_training "$work" "$timit" "$work/exp/aligner_training"

@@ -12,6 +12,7 @@ from earmark.console import log
 from earmark.corpus.lexicon import Lexicon, fold
 from earmark.corpus.marks import COLUMNS, PLACES, Marks, has_marks
 from earmark.corpus.phones import ARPABET, without_stress
+from earmark.corpus.split import split_named_in
 from earmark.corpus.tables import read_table
 from earmark.corpus.text import written_words
 from earmark.corpus.utterance import Rating, Rejection, Utterance
@@ -26,7 +27,6 @@ _OTHER_NAMES = {
 }
 _KEYS = "audio or id or speaker or file or filename or path or recording or item"
 _FIELDS = ("id", "audio", "text", "speaker", "split", "phones")
-_SPLITS = {"training": "train", "valid": "dev", "validation": "dev"}
 
 Row = tuple[Path, int, dict[str, str]]  # its table, line and cells
 Rated = tuple[Utterance, dict[str, Rating]]  # the ratings are still on the user's scales
@@ -86,7 +86,7 @@ class Sheets:
         if "phones" in fields:
             utterance.phones = [word.split() for word in fields["phones"].split("|")]
         if "split" in fields:
-            utterance.split = _SPLITS.get(fields["split"].lower(), fields["split"].lower())  # type: ignore[assignment]
+            utterance.split = split_named_in(fields["split"]) or fields["split"]  # type: ignore[assignment]
         # Unrated speech is never evaluated, so it need not be kept apart by speaker.
         utterance.speaker = fields.get("speaker", utterance.speaker) or ("" if self._is_rated else name)
         if not utterance.audio:
