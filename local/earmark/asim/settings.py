@@ -1,10 +1,10 @@
 """The settings of the thesis's models."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from earmark.config import Count, Natural, Positive, Share, Weight
+from earmark.config import Count, Natural, Positive, Section, Share, Weight
 from earmark.training.settings import Schedule
 
 
@@ -51,3 +51,15 @@ class AsimSettings(Schedule, frozen=True):
     def tags_the_input(self) -> bool:
         """If so, each reference costs a pass of the encoder. Otherwise one pass serves them all."""
         return self.bias in ("tag", "dual")
+
+
+class TrainSettings(Section, frozen=True):
+    models: tuple[str, ...] = ("scorer", "dasim", "asim3n", "base-m", "asim-e3", "asim-e2", "asim-e1")
+
+
+class ModelSettings(Section, frozen=True):
+    """The sections of a config that say which models are trained."""
+
+    train: TrainSettings = TrainSettings()
+    asim: AsimSettings = AsimSettings()
+    variants: dict[str, dict[str, Any]] = {}  # name -> changes to `asim`; see variants.py

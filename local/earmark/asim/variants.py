@@ -9,10 +9,9 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
-from earmark.asim.settings import AsimSettings
+from earmark.asim.settings import AsimSettings, ModelSettings
 from earmark.config import changed
 from earmark.errors import InputError
-from earmark.stages.settings import Settings
 
 SCORER = "scorer"
 MAX_RUNS = 1000
@@ -55,7 +54,7 @@ class Run:
     seed: int = 1  # which of its model's trainings it is
 
 
-def runs(settings: Settings) -> list[Run]:
+def runs(settings: ModelSettings) -> list[Run]:
     """Every configured training. It refuses any mistake, so call it before the costly stages too."""
     for name in settings.variants:
         sweep(name, settings)
@@ -70,7 +69,7 @@ def runs(settings: Settings) -> list[Run]:
     return found
 
 
-def sweep(name: str, settings: Settings) -> dict[str, AsimSettings]:
+def sweep(name: str, settings: ModelSettings) -> dict[str, AsimSettings]:
     """The models that a name stands for: itself, or NAME-beta0.001 and so on."""
     changes = _changes(name, settings, ())
     if not _NAME.fullmatch(name) or name == SCORER:
@@ -86,7 +85,7 @@ def sweep(name: str, settings: Settings) -> dict[str, AsimSettings]:
     return models
 
 
-def _changes(name: str, settings: Settings, derived: tuple[str, ...]) -> dict[str, Any]:
+def _changes(name: str, settings: ModelSettings, derived: tuple[str, ...]) -> dict[str, Any]:
     """A config's changes to a built-in variant are its own: the built-in ones that start from it do not get them."""
     known = {**VARIANTS, **settings.variants}
     if name not in known:
@@ -96,7 +95,7 @@ def _changes(name: str, settings: Settings, derived: tuple[str, ...]) -> dict[st
         raise InputError(f"variants.{name}.base leads back to itself. Name another variant.")
     built_in, own = dict(VARIANTS.get(name, {})), dict(settings.variants.get(name, {}))
     if "base" in built_in:
-        built_in = _changes(built_in.pop("base"), Settings(), ()) | built_in
+        built_in = _changes(built_in.pop("base"), ModelSettings(), ()) | built_in
     inherited = _changes(str(own.pop("base")), settings, (*derived, name)) if "base" in own else {}
     return built_in | inherited | own
 

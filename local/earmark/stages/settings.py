@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from earmark.alignment.settings import AlignSettings, DecodingPenalties
-from earmark.asim.settings import AsimSettings
+from earmark.asim.settings import ModelSettings
 from earmark.comparison.settings import VoteSettings
-from earmark.config import Section, changed
+from earmark.config import changed
 from earmark.corpus.settings import ManifestSettings, ValidationSettings
 from earmark.errors import InputError
 from earmark.evaluation.settings import LabelSettings
@@ -16,11 +16,7 @@ from earmark.io.files import read_text
 from earmark.training.settings import PosteriorSettings, ScorerSettings, StartSettings
 
 
-class TrainSettings(Section, frozen=True):
-    models: tuple[str, ...] = ("scorer", "dasim", "asim3n", "base-m", "asim-e3", "asim-e2", "asim-e1")
-
-
-class Settings(Section, frozen=True):
+class Settings(ModelSettings, frozen=True):
     corpus: dict[str, Any] = {}  # the recipe's own
     manifests: ManifestSettings = ManifestSettings()
     validation: ValidationSettings = ValidationSettings()
@@ -29,12 +25,9 @@ class Settings(Section, frozen=True):
     align: AlignSettings = AlignSettings()
     posteriors: PosteriorSettings = PosteriorSettings()
     labels: LabelSettings = LabelSettings()
-    train: TrainSettings = TrainSettings()
-    asim: AsimSettings = AsimSettings()
     scorer: ScorerSettings = ScorerSettings()
     leniency: DecodingPenalties = DecodingPenalties()
     votes: VoteSettings = VoteSettings()
-    variants: dict[str, dict[str, Any]] = {}  # name -> changes to `asim`; see asim/variants.py
 
 
 def read_settings(path: Path | None) -> Settings:
