@@ -1,28 +1,37 @@
 """Spreading independent work over the cores."""
 
+import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
 from typing import TypeVar
 
-import torch
-
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _MAX_WORKERS = 8  # each holds one item's working memory
+_worker = threading.local()
+
+
+def cores() -> int:
+    """How many the calling thread may keep busy. OMP_NUM_THREADS limits them, as the job launchers expect."""
+    if share := getattr(_worker, "cores", 0):
+        return share
+    available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    limit = os.environ.get("OMP_NUM_THREADS", "")
+    return min(available, int(limit) or available) if limit.isdecimal() else available
 
 
 def map_on_cores(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """In order, reading only a little ahead. Cores that each take an item do more than cores that share each one."""
-    cores, items = torch.get_num_threads(), iter(items)
-    workers = min(cores, _MAX_WORKERS)
+    items, workers = iter(items), min(cores(), _MAX_WORKERS)
     first = list(islice(items, 2 * workers))
     if workers == 1 or len(first) < 2 * workers:
         yield from map(function, chain(first, items))
         return
-    pool = ThreadPoolExecutor(workers, initializer=torch.set_num_threads, initargs=(cores // workers,))
+    pool = ThreadPoolExecutor(workers, initializer=setattr, initargs=(_worker, "cores", cores() // workers))
     pending: deque[Future[Result]] = deque()
     try:
         for item in chain(first, items):
@@ -33,4 +42,3 @@ def map_on_cores(function: Callable[[Item], Result], items: Iterable[Item]) -> I
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
-        torch.set_num_threads(cores)

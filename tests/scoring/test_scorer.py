@@ -146,7 +146,7 @@ def test_a_result_does_not_depend_on_the_batch(scorer, reading, clean):
     assert [result.status for result in results] == ["ok", "error", "ok"] * 6
     assert (results[1].id, results[1].message[:11]) == ("lost", "nowhere.wav")
     assert verdicts(results[-1]) == verdicts(clean)
-    assert totals(results[-1]) == pytest.approx(totals(clean), abs=0.05)
+    assert totals(results[-1]) == totals(clean)
 
 
 def test_an_assessor_answers_with_their_own_marks(scorer, reading, clean):
@@ -182,7 +182,7 @@ def test_a_damaged_or_newer_model_is_refused(tmp_path):
     shutil.copytree(DEFAULT_MODEL, folder := tmp_path / "model")
     config = json.loads((folder / "config.json").read_text())
     for changes, message in (
-        ({"format": 2}, "Upgrade"),
+        ({"format": 3}, "Upgrade"),
         ({"panel": 2}, "does not belong"),
         ({"encoder_signature": "0"}, "other weights"),
     ):

@@ -24,11 +24,11 @@ def sentence(generator, length):
     )
 
 
-def rated(evidence, marks):
+def rated(features, marks):
     """Phone marks only, as a corpus without the other levels has."""
-    blank = Scores.of([None] * marks.shape[1], evidence.word[-1] + 1, len(marks))
-    panel = Scores.of([None], evidence.word[-1] + 1, len(marks))
-    return ScorerExample(evidence, blank._replace(phone=marks.astype(np.float32)), panel)
+    blank = Scores.of([None] * marks.shape[1], features.word[-1] + 1, len(marks))
+    panel = Scores.of([None], features.word[-1] + 1, len(marks))
+    return ScorerExample(features, blank._replace(phone=marks.astype(np.float32)), panel)
 
 
 def test_padding_changes_no_output():
@@ -39,19 +39,19 @@ def test_padding_changes_no_output():
         torch.testing.assert_close(alone[0], together[0, : alone.shape[1]], atol=1e-5, rtol=1e-4)
 
 
-def test_biases_are_centred_and_a_newcomer_changes_no_one_else(tmp_path):
+def test_biases_are_centred_and_a_new_assessor_changes_no_one_else(tmp_path):
     generator = np.random.default_rng(0)
     sentences = [sentence(generator, 8) for _ in range(150)]
 
-    def marks(evidence, dislikes):
+    def marks(features, dislikes):
         return np.stack(
-            [2.0 * ((evidence.acoustic[:, 0] > -1) & (evidence.phone != phone)) for phone in dislikes], axis=1
+            [2.0 * ((features.acoustic[:, 0] > -1) & (features.phone != phone)) for phone in dislikes], axis=1
         )
 
-    lessons = [rated(evidence, marks(evidence, [0, 1])) for evidence in sentences]
-    network = new_member(0, SETTINGS, 4, lessons[0])
-    train_member(0, network, SETTINGS, SETTINGS, lessons, lessons[:8], tmp_path / "checkpoint")
-    extended = with_new_assessor(network, [rated(evidence, marks(evidence, [3])) for evidence in sentences[:60]])
+    examples = [rated(features, marks(features, [0, 1])) for features in sentences]
+    network = new_member(0, SETTINGS, 4, examples[0])
+    train_member(0, network, SETTINGS, SETTINGS, examples, examples[:8], tmp_path / "checkpoint")
+    extended = with_new_assessor(network, [rated(features, marks(features, [3])) for features in sentences[:60]])
 
     held_out = sentence(generator, 200)
     with torch.no_grad():
@@ -63,13 +63,13 @@ def test_biases_are_centred_and_a_newcomer_changes_no_one_else(tmp_path):
     )
 
 
-def test_planting_changes_only_well_said_phones_and_keeps_the_truth():
+def test_injection_changes_only_well_said_phones_and_keeps_the_truth():
     generator = np.random.default_rng(0)
-    planter = ErrorInjector(PHONES, [sentence(generator, 30)])
+    injector = ErrorInjector(PHONES, [sentence(generator, 30)])
     words, said = [list("abc"), list("ca"), list("b")], np.array([1, 2, 3, UNKNOWN, ANOTHER, 2])
     swaps = additions = 0
     for _ in range(200):
-        pronunciations, truths = planter.plant(words, said, generator)
+        pronunciations, truths = injector.inject(words, said, generator)
         labels = np.array(PHONES.numbers([symbol for word in pronunciations for symbol in word]))
         assert truths[truths != 0].tolist() == said.tolist()
         assert pronunciations[1] == list("ca")

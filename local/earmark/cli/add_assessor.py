@@ -6,6 +6,7 @@ import click
 
 from earmark.cli.score import FILE, FOLDER, MODEL_OPTIONS, with_options
 from earmark.errors import InputError
+from earmark.extras import require
 
 
 @click.command("add-assessor")
@@ -24,8 +25,9 @@ def add_assessor(
     """
     if any(out_dir.glob("*")):
         raise InputError(f"{out_dir} is not empty. Name a new folder for the model.")
+    require("train", "add-assessor")
     from earmark.scoring.scorer import Scorer
-    from earmark.training.new_assessor import enrol
+    from earmark.training.new_assessor import adapt_to_assessor
 
-    enrol(Scorer.load(model, lexicon=lexicon, encoder=encoder), name, table).save(out_dir)
+    adapt_to_assessor(Scorer.load(model, lexicon=lexicon, encoder=encoder), name, table).save(out_dir)
     click.echo(f"Wrote {out_dir}. Score with --model '{out_dir}' --assessor '{name}'.", err=True)

@@ -13,12 +13,14 @@ from earmark.comparison.alignment import align, kept_frames
 from earmark.comparison.alphabet import Alphabet
 from earmark.comparison.settings import ENGLISH_RECOGNISER
 from earmark.errors import InputError
+from earmark.extras import require
+from earmark.features.families import standardised
 from earmark.features.frames import FRAME_SAMPLES, cut_at_pauses
-from earmark.features.wav2vec2 import load_pretrained, prepared, require_transformers
 from earmark.io.audio import SAMPLE_RATE
 from earmark.io.files import read_text
 from earmark.io.hub import locate
-from earmark.training.hardware import autocast
+from earmark.training.hardware import autocast, device
+from earmark.training.wav2vec2 import load_pretrained
 
 _FILES = ("config.json", "vocab.json", "model.safetensors")
 _PIECE_FRAMES = 2000  # of 10 ms; attention is quadratic
@@ -44,7 +46,7 @@ class Recognition(Struct):
 
 class Recogniser:
     def __init__(self, name: str = ENGLISH_RECOGNISER) -> None:
-        require_transformers(name)  # before the download
+        require("encoders", f"{name}: this model")  # before the download
         folder = locate(name, _FILES)
         try:
             self._model = load_pretrained(folder, "AutoModelForCTC")
@@ -70,6 +72,6 @@ class Recogniser:
         pieces, samples = [], np.pad(samples, (0, max(2 * self._hop_samples - len(samples), 0)))
         for start, end in pairwise(FRAME_SAMPLES * np.array(cut_at_pauses(samples, _PIECE_FRAMES))):
             with autocast():
-                logits = self._model(prepared(torch.from_numpy(samples[start:end]))).logits[0]
+                logits = self._model(torch.from_numpy(standardised(samples[start:end]))[None].to(device())).logits[0]
             pieces.append(logits[: (end - start) // self._hop_samples].float().log_softmax(dim=1))
         return torch.cat(pieces).cpu().numpy()

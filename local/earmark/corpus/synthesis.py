@@ -4,11 +4,11 @@ import json
 from collections.abc import Sequence
 
 import numpy as np
-import onnxruntime
 import soxr
 
 from earmark.errors import InputError
 from earmark.io.hub import locate
+from earmark.runtime.session import open_session
 
 REPOSITORY = "rhasspy/piper-voices"
 SAMPLE_RATE = 16_000
@@ -46,9 +46,7 @@ class Voice:
         config = json.loads((folder / f"{model}.json").read_text(encoding="utf-8"))
         self._ids: dict[str, list[int]] = config["phoneme_id_map"]
         self._sample_rate: int = config["audio"]["sample_rate"]
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(folder / model, options, ["CPUExecutionProvider"])
+        self._session = open_session(folder / model)
 
     def say(self, words: Sequence[Sequence[str]], rate: float = 1.0, pitch: float = 1.0) -> np.ndarray:
         """A 16 kHz float32 waveform. `pitch` scales the formants too, as a shorter vocal tract would."""

@@ -14,10 +14,11 @@ from lhotse.array import Array, TemporalArray
 
 from earmark.corpus.utterance import Split, Utterance
 from earmark.cuts.manifests import supervision_of
+from earmark.features import extraction
 from earmark.features.frames import ENCODER_STRIDE, FRAME_SECONDS
 from earmark.io.files import atomic, read_text, write_bytes, write_text
 
-STREAMS = ("plp", "fbank", "encoder")
+STREAMS = extraction.Features._fields
 _ARRAYS = "arrays"
 _ARRAYS_LINK = "arrays_path.txt"  # relative, so that a work folder can be moved; lhotse's own paths are absolute
 
@@ -81,6 +82,10 @@ def load(cut: MonoCut, stream: str) -> np.ndarray:
     """A whole stream. lhotse's own loaders trim by duration, which can cost the last frame."""
     stored = _stored(cut, stream)
     return np.load(Path(stored.storage_path) / stored.storage_key)
+
+
+def load_all(cut: MonoCut) -> extraction.Features:
+    return extraction.Features(*(load(cut, stream) for stream in STREAMS))
 
 
 def load_joined(cuts: Sequence[MonoCut], stream: str) -> np.ndarray:

@@ -21,9 +21,10 @@ from earmark.corpus.tables import write_table
 from earmark.corpus.utterance import BEST_PHONE_SCORE, SENTENCE_ASPECTS, WORD_ASPECTS, Split
 from earmark.evaluation.labelled import Labelled
 from earmark.features.frames import FRAME_SECONDS
+from earmark.io.arrays import prefixed, under
 from earmark.scoring.results import FLAGGED, Assessment
 from earmark.training.loop import History
-from earmark.training.tensors import prefixed, read_tensors, under, write_tensors
+from earmark.training.tensors import read_tensors, write_tensors
 
 Predictions = dict[str, np.ndarray]  # by kind
 

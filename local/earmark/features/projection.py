@@ -3,37 +3,41 @@
 from collections.abc import Iterable
 
 import numpy as np
-import torch
-from torch import Tensor, nn
+
+from earmark.runtime.network import Linear
 
 
-class Projection(nn.Module):
-    mean: Tensor  # (layers, 1, width)
-    basis: Tensor  # (layers, width, components)
-
-    def __init__(self, mean: Tensor, basis: Tensor) -> None:
-        super().__init__()
-        self.register_buffer("mean", mean.float())
-        self.register_buffer("basis", basis.float())
+class Projection:
+    def __init__(self, mean: np.ndarray, basis: np.ndarray) -> None:
+        """(layers, 1, width) and (layers, width, components)."""
+        self.mean, self.basis = np.asarray(mean, np.float32), np.asarray(basis, np.float32)
+        self._layers = [Linear(matrix) for matrix in self.basis]
 
     @classmethod
-    def fit(cls, pieces: Iterable[Tensor], components: int) -> "Projection":
-        frames = torch.cat(list(pieces), dim=1)  # (layers, frames, width)
+    def fit(cls, pieces: Iterable[np.ndarray], components: int) -> "Projection":
+        frames = np.concatenate(list(pieces), axis=1)  # (layers, frames, width)
         # Standardise first: a few channels are hundreds of times larger than the rest.
-        mean, scale = frames.mean(dim=1, keepdim=True), frames.std(dim=1, keepdim=True) + 1e-3
-        frames.sub_(mean).div_(scale)
-        variances, axes = torch.linalg.eigh((frames.mT @ frames / frames.shape[1]).double())
-        variances, axes = variances.flip(-1)[:, None, :components].clamp(min=1e-6), axes.flip(-1)[..., :components]
+        frames -= (mean := frames.mean(axis=1, keepdims=True, dtype=float))
+        covariance = np.stack([layer.T @ layer for layer in frames]).astype(float) / (frames.shape[1] - 1)
+        scale = np.sqrt(covariance.diagonal(axis1=1, axis2=2))[:, None] + 1e-3
+        variances, axes = np.linalg.eigh(covariance / scale / scale.mT)
+        variances, axes = variances[:, None, ::-1][..., :components].clip(min=1e-6), axes[..., ::-1][..., :components]
         # Half way to whitening: weak components become learnable, and strong ones still lead.
-        gain = variances**-0.25 / variances.sqrt().mean(dim=-1, keepdim=True).sqrt()
-        return cls(mean.half(), (axes * gain / scale.mT).half())  # as they will be stored
+        gain = variances**-0.25 / np.sqrt(np.sqrt(variances).mean(axis=-1, keepdims=True))
+        return cls(mean.astype(np.float16), (axes * gain / scale.mT).astype(np.float16))  # as they will be stored
 
     @property
     def features(self) -> int:
         return self.basis.shape[0] * self.basis.shape[2]
 
-    def forward(self, pieces: Iterable[Tensor]) -> np.ndarray:
+    @property
+    def arrays(self) -> dict[str, np.ndarray]:
+        return {"mean": self.mean, "basis": self.basis}
+
+    def __call__(self, pieces: Iterable[np.ndarray]) -> np.ndarray:
         """(encoder frames, layers x components), in half precision."""
-        return torch.cat(
-            [((piece - self.mean) @ self.basis).transpose(0, 1).flatten(1).half() for piece in pieces]
-        ).numpy()
+        parts = [
+            np.hstack([project(layer) for project, layer in zip(self._layers, piece - self.mean, strict=True)])
+            for piece in pieces
+        ]
+        return np.concatenate(parts, dtype=np.float16)

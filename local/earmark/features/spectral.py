@@ -5,11 +5,11 @@ from functools import cache
 
 import kaldi_native_fbank as knf
 import numpy as np
-import torch
 from numpy.lib.stride_tricks import sliding_window_view
 
 from earmark.features.frames import FRAME_SAMPLES, frame_count
 from earmark.io.audio import SAMPLE_RATE
+from earmark.runtime.network import Linear
 
 MEL_BINS = 23
 CEPSTRA = 13
@@ -46,17 +46,14 @@ class MelSpectrum:
         """Hermansky (1990): loudness, an all-pole fit to it, and that model's cepstrum. Energy replaces c0."""
         loudness = (np.maximum(self.power, _FLOOR) * _equal_loudness()) ** _COMPRESSION
         autocorrelation = np.fft.irfft(np.pad(loudness, ((0, 0), (1, 1)), mode="edge"))[:, :CEPSTRA]
-        lags = np.arange(CEPSTRA - 1)
-        toeplitz = autocorrelation[:, abs(lags[:, None] - lags)]
-        predictor = np.linalg.solve(toeplitz, autocorrelation[:, 1:, None])[..., 0]
+        predictor = _levinson(np.ascontiguousarray(autocorrelation.T))
 
-        cepstra = np.zeros((len(predictor), CEPSTRA))
+        cepstra, ramp = np.zeros((CEPSTRA, len(loudness))), np.arange(CEPSTRA)[:, None]
         for n in range(1, CEPSTRA):
-            k = np.arange(1, n)
-            cepstra[:, n] = predictor[:, n - 1] + (k / n * cepstra[:, k] * predictor[:, n - k - 1]).sum(axis=1)
-        cepstra *= 1 + _LIFTER / 2 * np.sin(np.pi * np.arange(CEPSTRA) / _LIFTER)
-        cepstra[:, 0] = self.log_energy
-        return cepstra.astype(np.float32)
+            cepstra[n] = predictor[n - 1] + (ramp[1:n] * cepstra[1:n] * predictor[: n - 1][::-1]).sum(axis=0) / n
+        cepstra *= 1 + _LIFTER / 2 * np.sin(np.pi * ramp / _LIFTER)
+        cepstra[0] = self.log_energy
+        return np.ascontiguousarray(cepstra.T, np.float32)
 
 
 def with_deltas(features: np.ndarray) -> np.ndarray:
@@ -64,19 +61,36 @@ def with_deltas(features: np.ndarray) -> np.ndarray:
     return np.asarray(knf.compute_deltas(knf.DeltaOptions(), features))
 
 
+def power_spectrum(frames: np.ndarray) -> np.ndarray:
+    spectrum = np.fft.rfft(frames)
+    return np.square(spectrum.real) + np.square(spectrum.imag)
+
+
 def _energy_and_power(windows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     centred = windows - windows.mean(axis=1, keepdims=True)
-    emphasised = centred - _PRE_EMPHASIS * np.hstack([centred[:, :1], centred[:, :-1]])
-    spectrum = torch.fft.rfft(torch.from_numpy(emphasised * _POVEY_WINDOW), _FFT_SAMPLES)
-    power = (spectrum.real.square() + spectrum.imag.square()) @ _mel_filters()
-    return np.log(np.maximum(np.square(centred).sum(axis=1), _FLOOR)), power.numpy()
+    padded = np.zeros((len(windows), _FFT_SAMPLES), np.float32)
+    emphasised = padded[:, :_WINDOW_SAMPLES]
+    emphasised[:, 0], emphasised[:, 1:] = centred[:, 0], centred[:, :-1]
+    emphasised[:] = (centred - _PRE_EMPHASIS * emphasised) * _POVEY_WINDOW
+    energy = np.einsum("ij,ij->i", centred, centred)
+    return np.log(np.maximum(energy, _FLOOR)), _mel_filters()(power_spectrum(padded))
+
+
+def _levinson(autocorrelation: np.ndarray) -> np.ndarray:
+    """(lags + 1, frames) to (lags, frames) coefficients that predict a sample from those before it."""
+    predictor, error = np.zeros_like(autocorrelation[1:]), autocorrelation[0]
+    for n in range(len(predictor)):
+        predictor[n] = (autocorrelation[n + 1] - (predictor[:n] * autocorrelation[n:0:-1]).sum(axis=0)) / error
+        predictor[:n] -= predictor[n] * predictor[:n][::-1]
+        error = error * (1 - predictor[n] ** 2)
+    return predictor
 
 
 @cache
-def _mel_filters() -> torch.Tensor:
+def _mel_filters() -> Linear:
     options = knf.MelBanksOptions()
     options.num_bins = MEL_BINS
-    return torch.from_numpy(knf.MelBanks(options, knf.FrameExtractionOptions()).get_matrix()).T
+    return Linear(knf.MelBanks(options, knf.FrameExtractionOptions()).get_matrix().T)
 
 
 def _equal_loudness() -> np.ndarray:

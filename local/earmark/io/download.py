@@ -1,17 +1,21 @@
-"""Fetching and unpacking a corpus, so that only a whole and verified result ever bears the final name."""
+"""Fetching and unpacking files, so that only a whole and verified result ever bears the final name."""
 
 import gzip
 import hashlib
 import shutil
+import ssl
 import tarfile
 import time
 import zlib
+from functools import cache
 from http import HTTPStatus
 from http.client import HTTPException
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
+import certifi
 from filelock import FileLock
 from tqdm import tqdm
 
@@ -27,9 +31,31 @@ _BLOCK_BYTES = 1 << 16
 _WORTH_RETRYING = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
 
 
-def download(url: str, path: Path, *, size: int | None, sha256: str | None, timeout_seconds: float = 60) -> None:
+class WholeFileOnlyError(InputError):
+    """The server will not send a part of a file."""
+
+
+class _Source(NamedTuple):
+    url: str
+    size: int | None
+    offset: int | None
+    token: str | None
+    timeout_seconds: float
+
+
+def download(
+    url: str,
+    path: Path,
+    *,
+    size: int | None,
+    sha256: str | None,
+    offset: int | None = None,
+    token: str | None = None,
+    timeout_seconds: float = 60,
+) -> None:
     """Fetch `url` to `path`, unless it is there already. An interrupted download carries on at the next call.
 
+    With `offset`, only the `size` bytes from there on are fetched.
     `timeout_seconds` is the longest silence allowed from the server, not a limit on the whole download.
     """
     if not url.startswith(("http://", "https://")):
@@ -41,7 +67,7 @@ def download(url: str, path: Path, *, size: int | None, sha256: str | None, time
                 raise InputError(f"{path}: {fault}. Delete it, and it will be downloaded again.")
             return
         partial.touch()
-        _fetch_with_retries(url, partial, size, timeout_seconds)
+        _fetch_with_retries(_Source(url, size, offset, token, timeout_seconds), partial)
         if fault := _fault(partial, size, sha256):
             partial.unlink()
             raise InputError(f"{url}: {fault}, so the download was discarded. Try again, or from another mirror.")
@@ -83,11 +109,11 @@ def _fault(path: Path, size: int | None, sha256: str | None) -> str | None:
     return None if digest == sha256.lower() else f"its SHA-256 is {digest} instead of {sha256}"
 
 
-def _fetch_with_retries(url: str, partial: Path, size: int | None, timeout_seconds: float) -> None:
+def _fetch_with_retries(source: _Source, partial: Path) -> None:
     failures, furthest = 0, partial.stat().st_size
-    while size is None or partial.stat().st_size < size:
+    while source.size is None or partial.stat().st_size < source.size:
         try:
-            return _fetch_rest(url, partial, size, timeout_seconds)
+            return _fetch_rest(source, partial)
         except (OSError, HTTPException) as error:
             failures = 1 if partial.stat().st_size > furthest else failures + 1
             furthest = max(furthest, partial.stat().st_size)
@@ -98,20 +124,26 @@ def _fetch_with_retries(url: str, partial: Path, size: int | None, timeout_secon
                 failures = MAX_FAILURES
             if failures >= MAX_FAILURES:
                 raise InputError(
-                    f"{url}: the download failed ({error}). Check the address, the connection and the free space, "
-                    "then run again: it carries on where it stopped."
+                    f"{source.url}: the download failed ({error}). Check the address, the connection and the free "
+                    "space, then run again: it carries on where it stopped."
                 ) from error
             time.sleep(FIRST_WAIT_SECONDS * 2 ** (failures - 1))
     return None
 
 
-def _fetch_rest(url: str, partial: Path, size: int | None, timeout_seconds: float) -> None:
+def _fetch_rest(source: _Source, partial: Path) -> None:
+    url, size, offset, token, timeout_seconds = source
     start = partial.stat().st_size
-    request = Request(url, headers={"Range": f"bytes={start}-"} if start else {})
-    with urlopen(request, timeout=timeout_seconds) as response:
+    first, last = start + (offset or 0), "" if offset is None or size is None else offset + size - 1
+    request = Request(url, headers={"Range": f"bytes={first}-{last}"} if first or last else {})
+    if token:
+        request.add_unredirected_header("Authorization", f"Bearer {token}")
+    with urlopen(request, timeout=timeout_seconds, context=_trust()) as response:
         if response.status != HTTPStatus.PARTIAL_CONTENT:
+            if offset is not None:
+                raise WholeFileOnlyError(f"{url}: the server sends only whole files. Try another mirror.")
             start = 0  # the server sends everything
-        elif not response.headers.get("Content-Range", "").startswith(f"bytes {start}-"):
+        elif not response.headers.get("Content-Range", "").startswith(f"bytes {first}-"):
             partial.write_bytes(b"")
             raise HTTPException("the server sent the wrong part of the file")
         total = size if response.length is None else start + response.length
@@ -124,6 +156,14 @@ def _fetch_rest(url: str, partial: Path, size: int | None, timeout_seconds: floa
                 progress.update(file.write(block))
     if total is not None and partial.stat().st_size < total:
         raise HTTPException("the connection closed early")
+
+
+@cache
+def _trust() -> ssl.SSLContext:
+    """The system's certificates and certifi's, since python.org's build for macOS finds none of the former."""
+    context = ssl.create_default_context()
+    context.load_verify_locations(certifi.where())
+    return context
 
 
 def _extract(archive: Path, folder: Path, max_bytes: int) -> None:

@@ -5,19 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from earmark.alignment.posteriors import Posteriors
-from earmark.training.acoustic_network import PosteriorNetwork
+from earmark.features.extraction import Features
+from earmark.scoring.acoustic_models import AcousticModel
 
 
 class AcousticOutput:
     def __init__(
-        self,
-        duration: float,
-        fbank: np.ndarray,
-        encoder: np.ndarray,
-        gaussian: np.ndarray,
-        networks: Sequence[PosteriorNetwork],
+        self, duration: float, features: Features, gaussian: np.ndarray, networks: Sequence[AcousticModel]
     ) -> None:
         """`gaussian` is the flat-start HMM's (frames, classes) scores."""
-        self.duration, self.fbank, self.encoder, self.gaussian = round(duration, 3), fbank, encoder, gaussian
-        self.by_network = [network.compute_posteriors(fbank, encoder) for network in networks]
-        self.together = Posteriors.mean(self.by_network)
+        self.duration, self.gaussian = round(duration, 3), gaussian
+        self.fbank, self.encoder = features.fbank, features.encoder.astype(np.float32)
+        self.by_network = [network.compute_posteriors(self.fbank, self.encoder) for network in networks]
+        self.together = Posteriors.mean(self.by_network) if len(networks) > 1 else self.by_network[0]

@@ -1,4 +1,4 @@
-"""A heard recording and its words, to an assessment."""
+"""A recording's acoustic output and its words, to an assessment."""
 
 from collections.abc import Sequence
 
@@ -35,7 +35,7 @@ def assess(
 
     With `any_accent`, the pronunciations are a dictionary's, and other standard accents of English match them too.
     """
-    aligned = decode_text([word.variants for word in words], acoustic, model.phones, model.config.leniency)
+    aligned = decode_text([word.variants for word in words], acoustic, model.phones, model.config.penalties)
     decoded, fit, _, sharp = aligned
     status: Status = "ok"
     if not refusal.has_speech(acoustic.fbank, acoustic.together):
@@ -53,8 +53,8 @@ def assess(
         return result
 
     marker, prediction = Marker(model, rater), None
-    if observation := observe(aligned, acoustic, model.phones):
-        prediction, said = predict(model.scorers, observation), classify(model.matcher, observation)
+    if observation := observe(aligned, acoustic, model.phones, model.config.features):
+        prediction, said = predict(model, observation), classify(model, observation)
         if any_accent and model.phones.is_english:
             _credit_other_accents(said, observation.alignment, model.phones)
         marker.mark_attempted([result.words[index] for index in decoded.words], prediction, said, observation.gop)

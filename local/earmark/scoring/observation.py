@@ -1,4 +1,4 @@
-"""From what the acoustic networks heard to evidence about each phone. Training and scoring both come this way."""
+"""From the acoustic networks' posteriors to the features of each phone. Training and scoring both come this way."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,6 +14,7 @@ from earmark.alignment.settings import DecodingPenalties
 from earmark.corpus.phones import PhoneSet
 from earmark.scoring import refusal
 from earmark.scoring.acoustic_output import AcousticOutput
+from earmark.scoring.feature_layout import FeatureLayout
 from earmark.scoring.phone_features import PhoneFeatures, extract
 from earmark.scoring.timing import sharpened
 
@@ -59,10 +60,10 @@ class Observation:
 
 
 def decode_text(
-    words: Sequence[Variants], acoustic: AcousticOutput, phones: PhoneSet, leniency: DecodingPenalties
+    words: Sequence[Variants], acoustic: AcousticOutput, phones: PhoneSet, penalties: DecodingPenalties
 ) -> AlignedText:
     scores = acoustic.together.log_likelihoods
-    decoded = decode(words, phones, scores, leniency)
+    decoded = decode(words, phones, scores, penalties)
     if not decoded.words:
         return AlignedText(decoded, -np.inf)
     alignment = decoded.aligner([words[index] for index in decoded.words], phones)(scores)
@@ -70,7 +71,9 @@ def decode_text(
     return AlignedText(decoded, fit, alignment, sharpened(decoded, alignment, acoustic, phones))
 
 
-def observe(aligned: AlignedText, acoustic: AcousticOutput, phones: PhoneSet) -> Observation | None:
+def observe(
+    aligned: AlignedText, acoustic: AcousticOutput, phones: PhoneSet, layout: FeatureLayout
+) -> Observation | None:
     """Models disagree about boundaries, and averaging scores over their alignments cancels much of that noise."""
     decoded, _, alignment, sharp = aligned
     if alignment is None or sharp is None:
@@ -78,7 +81,7 @@ def observe(aligned: AlignedText, acoustic: AcousticOutput, phones: PhoneSet) ->
     align = decoded.aligner(alignment.as_said, phones)
     own = [(posteriors, align(posteriors.log_likelihoods)) for posteriors in acoustic.by_network]
     views = [
-        extract(*pair, acoustic.encoder, phones)
+        extract(*pair, acoustic.encoder, phones, layout)
         for pair in own + [(posteriors, sharp) for posteriors in acoustic.by_network]
     ]
     means = phone_means(np.log(acoustic.together.phone_posteriors), alignment)

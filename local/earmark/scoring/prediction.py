@@ -4,13 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from earmark.corpus.utterance import BEST_SCORE
+from earmark.scoring.model import Model
 from earmark.scoring.observation import Observation
-from earmark.training.phone_classifier import PhoneClassifier
-from earmark.training.scorer_network import Batch, ScorerNetwork
+from earmark.scoring.phone_features import PhoneFeatures
 
 
 class Prediction(NamedTuple):
@@ -21,36 +19,26 @@ class Prediction(NamedTuple):
     sentence: np.ndarray  # (SENTENCE_ASPECTS, raters)
 
 
-@torch.no_grad()
-def predict(scorers: Sequence[ScorerNetwork], observation: Observation) -> Prediction:
+def predict(model: Model, observation: Observation) -> Prediction:
     """Each sentence goes through on its own, so that no score depends on what else is being scored."""
     parts = []
     for first, end in observation.sentences():
-        batch = Batch.of([view.part(first, end) for view in observation.views])
-        each = [_judge(scorer, batch) for scorer in scorers]
-        parts.append(Prediction(*(torch.cat(outputs).mean(dim=0).cpu().numpy() for outputs in zip(*each, strict=True))))
-    phone, word, sentence = zip(*parts, strict=True)
-    overall = np.average(sentence, axis=0, weights=[len(part) for part in phone])
-    return Prediction(np.concatenate(phone), np.concatenate(word).clip(0, BEST_SCORE), overall.clip(0, BEST_SCORE))
+        inputs = _stacked([view.part(first, end) for view in observation.views])
+        each = [scorer(**inputs) for scorer in model.scorers]
+        parts.append([np.concatenate(outputs).mean(axis=0) for outputs in zip(*each, strict=True)])
+    phones, words, sentences = zip(*parts, strict=True)
+    by_assessor, word = np.concatenate(phones), np.concatenate(words)
+    panel = by_assessor[:, : model.config.panel].sum(axis=1, keepdims=True) / max(model.config.panel, 1)
+    sentence = np.average(sentences, axis=0, weights=[len(part) for part in phones])
+    return Prediction(np.hstack([panel, by_assessor]), word.clip(0, BEST_SCORE), sentence.clip(0, BEST_SCORE))
 
 
-@torch.no_grad()
-def classify(matcher: PhoneClassifier, observation: Observation) -> np.ndarray:
+def classify(model: Model, observation: Observation) -> np.ndarray:
     """(phones, phone set): the probability that each was what the speaker said."""
-    return (
-        torch.stack([matcher(*matcher.inputs(view)) for view in observation.own_views])
-        .mean(dim=0)
-        .softmax(dim=1)
-        .cpu()
-        .numpy()
-    )
+    probabilities = np.exp(model.classifier(**_stacked(observation.own_views))[0].mean(axis=0))
+    return probabilities / probabilities.sum(axis=1, keepdims=True)
 
 
-def _judge(scorer: ScorerNetwork, batch: Batch) -> tuple[Tensor, ...]:
-    output = scorer(batch)
-    phone = output.phone_scores()
-    return (
-        torch.cat([phone[..., : scorer.panel].mean(dim=-1, keepdim=True), phone], dim=-1),
-        torch.cat([output.word, output.word + output.word_bias], dim=-1),
-        torch.cat([output.sentence, output.sentence + output.sentence_bias], dim=-1)[:, 0],
-    )
+def _stacked(views: Sequence[PhoneFeatures]) -> dict[str, np.ndarray]:
+    """The graphs' inputs are named after the fields, and their first axis is the views."""
+    return dict(zip(PhoneFeatures._fields, map(np.stack, zip(*views, strict=True)), strict=True))

@@ -12,8 +12,7 @@ from earmark.corpus.lexicon import Lexicon
 from earmark.corpus.text import Word
 from earmark.errors import InputError
 from earmark.features.encoder import Encoder
-from earmark.features.frames import normalise_loudness
-from earmark.features.spectral import MelSpectrum, with_deltas
+from earmark.features.extraction import compute_features
 from earmark.io.audio import SAMPLE_RATE, Source, samples_of
 from earmark.parallel import map_on_cores
 from earmark.scoring.acoustic_output import AcousticOutput
@@ -22,9 +21,6 @@ from earmark.scoring.model import DEFAULT_ALIGNER, DEFAULT_MODEL, Model
 from earmark.scoring.prompt import words_to_read
 from earmark.scoring.request import Request
 from earmark.scoring.results import Assessment
-from earmark.training.flat_start import hmm_features
-
-_SHORTEST_SAMPLES = SAMPLE_RATE // 10  # anything shorter is padded, and then found to hold no speech
 
 
 class Scorer:
@@ -47,13 +43,7 @@ class Scorer:
                     f"{lexicon}: the model has no phone '{unknown[0]}'. Use {' '.join(loaded.phones.names[1:])}."
                 )
             words = words.overridden_by(own) if loaded.lexicon or loaded.phones.is_english else own
-        wanted = loaded.config.encoder
-        frozen = Encoder(str(encoder or wanted.name), wanted.layers)
-        if frozen.signature != loaded.config.encoder_signature:
-            raise InputError(
-                f"{encoder or wanted.name}: the model learnt from other weights. Use {wanted.name}, as it was then."
-            )
-        return cls(loaded, frozen, words)
+        return cls(loaded, loaded.load_encoder(encoder), words)
 
     @classmethod
     def load_aligner(cls, *, lexicon: str | Path | None = None) -> "Scorer":
@@ -92,16 +82,8 @@ class Scorer:
 
     def encode(self, audio: Source) -> AcousticOutput:
         samples = samples_of(audio)
-        model, duration = self.model, len(samples) / SAMPLE_RATE
-        samples = normalise_loudness(np.pad(samples, (0, max(_SHORTEST_SAMPLES - len(samples), 0))))
-        spectrum, encoder = MelSpectrum.of(samples), model.projection(self.encoder.pieces(samples))
-        frames = hmm_features(
-            with_deltas(spectrum.plp()),
-            encoder,
-            len(model.config.encoder.layers),
-            model.config.align.encoder_components,
-        )
-        return AcousticOutput(duration, spectrum.fbank(), encoder, model.hmm.scores(frames), model.acoustic)
+        features = compute_features(samples, self.encoder, self.model.projection)
+        return self.model.acoustic_output(len(samples) / SAMPLE_RATE, features)
 
     def _rater(self, assessor: str | None) -> int:
         if assessor is not None and assessor not in self.assessors:

@@ -7,8 +7,6 @@ flat-start Gaussians know best when. So the Gaussians may move each of the netwo
 from dataclasses import replace
 
 import numpy as np
-import torch
-from torch.nn.functional import max_pool1d, one_hot
 
 from earmark.alignment.aligner import Alignment
 from earmark.alignment.decoding import DecodeResult
@@ -23,9 +21,13 @@ _ONSET_FRAMES = 3  # after a pause, a phone's first state learns the silence jus
 
 
 def sharpened(decoded: DecodeResult, alignment: Alignment, acoustic: AcousticOutput, phones: PhoneSet) -> Alignment:
-    numbers = torch.tensor([*phones.numbers(alignment.symbols), 0])  # -1, for a pause, finds silence at the end
-    aligned = one_hot(numbers[alignment.phone_of_frame(len(acoustic.gaussian))], len(phones)).T.float()
-    near = max_pool1d(aligned, 2 * _REACH_FRAMES + 1, 1, _REACH_FRAMES).T.numpy().repeat(STATES_PER_PHONE, axis=1)
+    frames = len(acoustic.gaussian)
+    near = np.zeros((frames, len(phones), STATES_PER_PHONE), np.float32)
+    spoken = zip(phones.numbers(alignment.symbols), alignment.starts.tolist(), alignment.ends.tolist(), strict=True)
+    gaps = zip([0, *alignment.ends.tolist()], [*alignment.starts.tolist(), frames], strict=True)
+    for phone, start, end in (*spoken, *((0, start, end) for start, end in gaps if start < end)):
+        near[max(start - _REACH_FRAMES, 0) : end + _REACH_FRAMES, phone] = 1
+    near = near.reshape(frames, -1)
     scores = acoustic.gaussian + _NETWORK_WEIGHT * acoustic.together.log_likelihoods - _OUT_OF_REACH_COST * (1 - near)
     return decoded.aligner(alignment.as_said, phones)(scores)
 

@@ -19,11 +19,9 @@ from earmark.io.files import read_text, writing
 from earmark.io.kaldi import key_of
 from earmark.parallel import map_on_cores
 from earmark.report.assessment import as_json, remarks, write_grid
-from earmark.scoring.acoustic_output import AcousticOutput
 from earmark.scoring.assess import assess
 from earmark.scoring.model import Model
 from earmark.scoring.results import Assessment, SentenceScores
-from earmark.stages import align
 from earmark.stages.job import Job
 from earmark.stages.train import FAILED
 
@@ -41,13 +39,10 @@ def assess_all(job: Job, data: Path, features: Path, models: Path, out: Path) ->
     model, language = Model.load(models / SCORER), Language(data)
 
     def assessed(cut: MonoCut) -> tuple[Utterance, Assessment]:
-        utterance, gaussian = utterance_of(cut), model.hmm.scores(align.frames_of(cut, job.settings))
-        heard = AcousticOutput(
-            cut.duration, store.load(cut, "fbank"), store.load(cut, "encoder"), gaussian, model.acoustic
-        )
+        utterance, acoustic = utterance_of(cut), model.acoustic_output(cut.duration, store.load_all(cut))
         pairs = zip(utterance.words, language.variants(utterance), strict=True)
         words = [Word(text, tuple(map(tuple, variants))) for text, variants in pairs]
-        result = assess(model, words, heard, rater=0, force=False, any_accent=not utterance.phones)
+        result = assess(model, words, acoustic, rater=0, force=False, any_accent=not utterance.phones)
         return utterance, msgspec.structs.replace(result, id=utterance.id, text=" ".join(utterance.words))
 
     cuts = chain.from_iterable(store.iter_cuts(features, split) for split in SPLITS)

@@ -13,15 +13,18 @@ from earmark.corpus.ratings import Scores
 from earmark.corpus.split import folds_by_speaker
 from earmark.cuts import store
 from earmark.cuts.aligned import Language, utterance_of
+from earmark.io.arrays import halved, read_arrays, write_arrays
 from earmark.io.files import read_text, write_text
+from earmark.scoring.acoustic_models import AcousticModel
 from earmark.stages import align, start
 from earmark.stages.job import Job
 from earmark.stages.record import SCRATCH
 from earmark.stages.settings import Settings
 from earmark.training.acoustic_network import PosteriorNetwork
+from earmark.training.export import acoustic_graph
 from earmark.training.hybrid import Example, Examples, train_network
 from earmark.training.settings import NetworkSettings
-from earmark.training.tensors import read_tensors, write_tensors
+from earmark.training.tensors import arrays_of, tensors_of
 
 INPUTS = ("encoder", "fbank")
 
@@ -29,7 +32,7 @@ INPUTS = ("encoder", "fbank")
 def train(job: Job, data: Path, features: Path, alignments: Path, out: Path) -> None:
     language, hmm = Language(data), align.read_hmm(alignments)
     train_cuts, dev_cuts = store.read_cuts(features, "train"), store.read_cuts(features, "dev")
-    write_tensors(out / align.MODEL, hmm.state_dict())  # so that this folder is the whole acoustic model
+    write_arrays(out / align.MODEL, hmm.arrays)  # so that this folder is the whole acoustic model
     classes = len(language.phones) * STATES_PER_PHONE
 
     def examples_of(cuts: Sequence[MonoCut], settings: NetworkSettings) -> Examples:
@@ -37,7 +40,7 @@ def train(job: Job, data: Path, features: Path, alignments: Path, out: Path) -> 
         for cut in cuts:
             utterance = utterance_of(cut)
             aligner = Aligner(language.variants(utterance), language.phones)
-            alignment, states = aligner(hmm.scores(align.frames_of(cut, job.settings)))
+            alignment, states = aligner(hmm.scores(align.frames_of(store.load_all(cut), job.settings)))
             marks = Scores.of_panel(utterance, len(alignment.symbols)).phone[:, 0]
             accepted = ~(marks < settings.least_accepted_score - 1e-3) if utterance.phones else None
             examples.append(Example(store.load(cut, "fbank"), aligner, alignment, states, accepted))
@@ -53,24 +56,26 @@ def train(job: Job, data: Path, features: Path, alignments: Path, out: Path) -> 
         folds = {} if borrowed else folds_by_speaker(map(utterance_of, train_cuts), settings.folds, seed=0)
         write_text(out / name / "folds.json", json.dumps(folds, indent=1))
         if borrowed:
-            write_tensors(_path(out, name, fold), borrowed.acoustic[fold].state_dict(), half=True)
+            write_arrays(_path(out, name, fold), borrowed.members("acoustic")[fold])
             continue
-        heard = [cut for cut in train_cuts if folds.get(cut.supervisions[0].speaker) != fold]
-        data_sets = examples_of(heard, settings), examples_of(dev_cuts, settings)
+        own_cuts = [cut for cut in train_cuts if folds.get(cut.supervisions[0].speaker) != fold]
+        data_sets = examples_of(own_cuts, settings), examples_of(dev_cuts, settings)
         network = train_network(f"{name}-{fold + 1}", settings, classes, *data_sets, out / SCRATCH, seed=fold)
         del data_sets  # or two folds' features would be held at once
-        write_tensors(_path(out, name, fold), network.state_dict(), half=True)
+        write_arrays(_path(out, name, fold), halved(arrays_of(network)))
 
 
 class Networks:
-    """One input's networks, read back."""
+    """One input's networks, read back and exported."""
 
     def __init__(self, folder: Path, name: str, settings: Settings) -> None:
         own = _settings(settings, name)
-        self.all = [PosteriorNetwork.restore(own, read_tensors(_path(folder, name, fold))) for fold in range(own.folds)]
+        self.weights = [read_arrays(_path(folder, name, fold)) for fold in range(own.folds)]
+        self.graph = acoustic_graph(PosteriorNetwork.restore(own, tensors_of(self.weights[0])))
+        self.all = [AcousticModel(self.graph, weights) for weights in self.weights]
         self._folds: dict[str, int] = json.loads(read_text(folder / name / "folds.json"))
 
-    def held_out_for(self, speaker: str) -> list[PosteriorNetwork]:
+    def held_out_for(self, speaker: str) -> list[AcousticModel]:
         """The networks that never heard this speaker, whose posteriors are therefore like a new user's."""
         return [self.all[self._folds[speaker]]] if speaker in self._folds else self.all
 

@@ -1,14 +1,15 @@
 """Starting from a trained model. Stage 2 copies it beside the manifests, and later stages take their parts from it."""
 
-import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
+import msgspec
+
 from earmark.console import log
 from earmark.errors import InputError
-from earmark.io.files import atomic
-from earmark.scoring.model import CONFIG, DEFAULT_MODEL, LEXICON, WEIGHTS, Model, ModelConfig
+from earmark.scoring.model import DEFAULT_MODEL, Model, ModelConfig
 from earmark.stages.settings import Settings
+from earmark.training.settings import NetworkSettings
 
 _FOLDER = "start"
 
@@ -26,9 +27,7 @@ def choose(settings: Settings, phones: Iterable[str], rated_hours: float, out: P
         obstacle = f"it was made with other [{section}] settings"
     else:
         log(f"Starting from the {'default model' if folder == DEFAULT_MODEL else f'model in {folder}'}.")
-        for file in (CONFIG, WEIGHTS, *[LEXICON] * (folder / LEXICON).exists()):
-            with atomic(out / _FOLDER / file) as partial:
-                shutil.copyfile(folder / file, partial)
+        model.save(out / _FOLDER)
         return model
     if name != "auto":
         raise InputError(f'start.model: {folder} cannot be used, because {obstacle}. Match it, or set model = "".')
@@ -44,6 +43,6 @@ def _differing_section(settings: Settings, config: ModelConfig) -> str | None:
     pairs = {
         "encoder": (settings.encoder, config.encoder),
         "align": (settings.align.encoder_components, config.align.encoder_components),
-        "posteriors.encoder": (settings.posteriors.encoder, config.acoustic),
+        "posteriors.encoder": (settings.posteriors.encoder, msgspec.convert(config.acoustic, NetworkSettings)),
     }
     return next((section for section, (ours, theirs) in pairs.items() if ours != theirs), None)

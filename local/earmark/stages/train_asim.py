@@ -21,10 +21,11 @@ from earmark.evaluation.predictions import Predictions, write_history, write_log
 from earmark.evaluation.settings import LabelSettings
 from earmark.evaluation.windows import Windows
 from earmark.features.frames import ENCODER_STRIDE
+from earmark.io.arrays import prefixed, under
 from earmark.io.files import read_text, write_text
 from earmark.stages.record import SCRATCH
 from earmark.training.hardware import device
-from earmark.training.tensors import prefixed, read_tensors, under, write_tensors
+from earmark.training.tensors import read_tensors, write_tensors
 
 FORMAT_VERSION = 1
 CONFIG, WEIGHTS = "config.json", "model.safetensors"

@@ -1,41 +1,38 @@
 """Stage 7 for the scorer: a model folder that `earmark score --model` reads, and its predictions."""
 
-import dataclasses
 from itertools import chain
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import pandas as pd
 from lhotse import MonoCut
-from msgspec.structs import replace
 
 from earmark.audit.folder import PREDICTIONS
 from earmark.console import log, progress
 from earmark.corpus.lexicon import Lexicon
-from earmark.corpus.ratings import Scores
 from earmark.corpus.tables import write_table
 from earmark.corpus.text import Word
-from earmark.corpus.utterance import SENTENCE_ASPECTS, SPLITS, WORD_ASPECTS
+from earmark.corpus.utterance import SPLITS
 from earmark.cuts.aligned import OWN_LEXICON
 from earmark.errors import DivergedError
 from earmark.evaluation.labelled import reported_splits
 from earmark.evaluation.predictions import from_assessments, phone_table, write_history, write_predictions
-from earmark.features.projection import Projection
 from earmark.io.files import read_text
 from earmark.scoring.assess import assess
 from earmark.scoring.model import Model, ModelConfig, Thresholds
+from earmark.scoring.phone_features import LAYOUT
 from earmark.stages import start
-from earmark.stages.features import PROJECTION, SIGNATURE
+from earmark.stages.features import SIGNATURE, read_projection
 from earmark.stages.record import SCRATCH
 from earmark.stages.scorer_dataset import ScorerDataset
 from earmark.stages.settings import Settings
+from earmark.training.bundle import bundle
 from earmark.training.calibration import calibrate
-from earmark.training.ensemble import ScorerExample, new_member, refitted_member, train_member
 from earmark.training.error_injection import ErrorInjector
 from earmark.training.examples import RatedRecording
-from earmark.training.loop import History
+from earmark.training.fitting import Histories, Sentences, refit, train_scorers
 from earmark.training.phone_classifier import train_classifier
-from earmark.training.tensors import read_tensors
 
 RatedRecordings = list[tuple[MonoCut, RatedRecording]]
 
@@ -44,90 +41,62 @@ def train(settings: Settings, data: Path, features: Path, posteriors: Path, gop:
     dataset, base = ScorerDataset(settings, data, posteriors, gop), start.load(data)
     if base and not dataset.assessors:
         log("There are no ratings to learn from, so the model stays as it was.")
-        model, histories = base, dict[str, History]()
+        model, histories = base, Histories()
     else:
-        recordings, dev = dataset.recordings("train"), dataset.recordings("dev")
-        if not (recordings and dev):
+        layout = base.config.features if base else LAYOUT
+        train, dev = dataset.recordings("train", layout), dataset.recordings("dev", layout)
+        if not (train and dev):
             raise DivergedError("scorer found no word of any text in train or in dev. Check the texts and the audio.")
-        model, histories = (
-            _refit(base, dataset, recordings, dev, out) if base else _learn(dataset, recordings, dev, features, out)
-        )
+        recordings = [[recording for _, recording in pairs] for pairs in (train, dev)]
+        sentences = Sentences.of(*recordings)
+        if base:
+            model, histories = refit(base, dataset.assessors, settings.start, sentences, out / SCRATCH)
+        else:
+            model, histories = _from_nothing(dataset, sentences, train, dev, features, out / SCRATCH)
+            model.config.thresholds = calibrate(model, *recordings)
+            log(f"Chose {model.config.thresholds}.")
+        speakers = {utterance.speaker for split in ("train", "dev") for utterance in dataset.labelled[split].utterances}
+        model.config.speakers = sorted(speakers.union(model.config.speakers))
     if (data / OWN_LEXICON).exists():
         model.lexicon = Lexicon.read(data / OWN_LEXICON)
     write_history(out, histories)
     model.save(out)
-    model = Model.load(out)  # from here on, the weights as users will have them: rounded to half precision
-    if not base:
-        model.config.thresholds = calibrate(
-            model, *([recording for _, recording in pairs] for pairs in (recordings, dev))
-        )
-        model.save(out)
-        log(f"Chose {model.config.thresholds}.")
     _predict(model, dataset, out)
 
 
-def _learn(
-    dataset: ScorerDataset, recordings: RatedRecordings, dev: RatedRecordings, features: Path, out: Path
-) -> tuple[Model, dict[str, History]]:
-    """Without ratings the scorer's networks stay untrained and unused, but the matcher still gives verdicts."""
-    settings, phones, (sentences, dev_sentences) = (
-        dataset.settings,
-        dataset.language.phones,
-        _sentences(recordings, dev),
-    )
-    scorers, histories = [], {}
-    for seed in range(settings.scorer.members):
-        scorers.append(new_member(seed, settings.scorer, len(phones), sentences[0]))
-        if dataset.assessors:
-            checkpoint = out / SCRATCH / f"scorer{seed + 1}.safetensors"
-            histories[checkpoint.stem] = train_member(
-                seed, scorers[-1], settings.scorer, settings.scorer, sentences, dev_sentences, checkpoint
-            )
-    projection = Projection(**read_tensors(features / PROJECTION))
-    injector = ErrorInjector(phones, [rated.phone_features for rated in sentences])
-    planted = (
-        chain(dataset.planted(recordings, injector), dataset.drills(injector, projection)),
-        dataset.planted(dev, injector),
-    )
-    matcher, histories["matcher"] = train_classifier(
-        len(phones), projection.features, settings.scorer.matcher, *planted, out / SCRATCH / "matcher.safetensors"
+def _from_nothing(
+    dataset: ScorerDataset,
+    sentences: Sentences,
+    train: RatedRecordings,
+    dev: RatedRecordings,
+    features: Path,
+    checkpoints: Path,
+) -> tuple[Model, Histories]:
+    settings, phones, projection = dataset.settings, dataset.language.phones, read_projection(features)
+    scorers, histories = train_scorers(settings.scorer, len(phones), sentences, checkpoints)
+    injector = ErrorInjector(phones, [example.phone_features for example in sentences.train])
+    classifier, histories["classifier"] = train_classifier(
+        len(phones),
+        projection.features,
+        settings.scorer.matcher,
+        chain(dataset.with_injected_errors(train, injector), dataset.synthetic(injector, projection)),
+        dataset.with_injected_errors(dev, injector),
+        checkpoints / "classifier.safetensors",
     )
     config = ModelConfig(
         phones=phones.names,
         assessors=dataset.assessors,
         panel=len(dataset.assessors),
-        rated=_rated(Scores.joined(recording.each for _, recording in recordings)),
+        rated=sentences.rated,
         encoder=settings.encoder,
         encoder_signature=read_text(features / SIGNATURE),
         align=settings.align,
-        acoustic=settings.posteriors.encoder,
-        scorer=settings.scorer,
-        leniency=settings.leniency,
+        acoustic=msgspec.to_builtins(settings.posteriors.encoder),
+        scorer=msgspec.to_builtins(settings.scorer),
+        penalties=settings.leniency,
         thresholds=Thresholds(),
     )
-    return Model(config, projection, dataset.hmm, dataset.networks.all, scorers, matcher), histories
-
-
-def _refit(
-    base: Model, dataset: ScorerDataset, recordings: RatedRecordings, dev: RatedRecordings, out: Path
-) -> tuple[Model, dict[str, History]]:
-    """The corpus's assessors become the panel. What they did not rate is still scored as before."""
-    scorers, histories, sentences = [], {}, _sentences(recordings, dev)
-    for seed, member in enumerate(base.scorers):
-        checkpoint = out / SCRATCH / f"scorer{seed + 1}.safetensors"
-        scorers.append(refitted_member(member, base.config.scorer, len(dataset.assessors)))
-        histories[checkpoint.stem] = train_member(
-            seed, scorers[-1], base.config.scorer, dataset.settings.start, *sentences, checkpoint
-        )
-    rated = dict.fromkeys(base.config.rated + _rated(Scores.joined(recording.each for _, recording in recordings)))
-    config = replace(base.config, assessors=dataset.assessors, panel=len(dataset.assessors), rated=list(rated))
-    return dataclasses.replace(base, config=config, scorers=scorers), histories
-
-
-def _sentences(recordings: RatedRecordings, dev: RatedRecordings) -> tuple[list[ScorerExample], list[ScorerExample]]:
-    """Every view of each training sentence, and one of each dev sentence."""
-    one_each = [recording.rated()[index % len(recording.rated())] for index, (_, recording) in enumerate(dev)]
-    return [rated for _, recording in recordings for rated in recording.rated()], one_each
+    return bundle(config, projection, dataset.hmm, dataset.networks.all, scorers, classifier), histories
 
 
 def _predict(model: Model, dataset: ScorerDataset, out: Path) -> None:
@@ -148,10 +117,3 @@ def _predict(model: Model, dataset: ScorerDataset, out: Path) -> None:
     write_predictions(out, predictions)
     if for_audit:
         write_table(out / PREDICTIONS.name, pd.concat(tables))
-
-
-def _rated(scores: Scores) -> list[str]:
-    marks = {"phone": scores.phone}
-    marks |= {f"word {aspect}": scores.word[:, column] for column, aspect in enumerate(WORD_ASPECTS)}
-    marks |= {f"sentence {aspect}": scores.sentence[:, column] for column, aspect in enumerate(SENTENCE_ASPECTS)}
-    return [name for name, values in marks.items() if not np.isnan(values).all()]

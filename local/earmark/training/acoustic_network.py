@@ -11,6 +11,7 @@ from itertools import pairwise
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import embedding
 
 from earmark.alignment.posteriors import Posteriors
 from earmark.features.frames import ENCODER_STRIDE
@@ -47,7 +48,7 @@ class PosteriorNetwork(nn.Module):
 
     def __init__(self, settings: NetworkSettings, encoder_features: int, classes: int) -> None:
         super().__init__()
-        self.settings = settings
+        self.settings, self.encoder_features = settings, encoder_features
         width = settings.hidden[0]
         self.register_buffer("fbank_mean", torch.zeros(MEL_BINS))
         self.register_buffer("fbank_scale", torch.ones(MEL_BINS))
@@ -76,14 +77,14 @@ class PosteriorNetwork(nn.Module):
         first, last = frames.first[pairs, None], frames.last[pairs, None]
         span = torch.arange(-settings.fbank_context, settings.fbank_context + ENCODER_STRIDE)
         rows = (ENCODER_STRIDE * pairs[:, None] + span).clamp(ENCODER_STRIDE * first, ENCODER_STRIDE * last + 1)
-        fbank = (_gather(frames.fbank, rows).to(place) - self.fbank_mean) / self.fbank_scale
+        fbank = (embedding(rows, frames.fbank).to(place) - self.fbank_mean) / self.fbank_scale
         if self.training:  # another microphone, or another room: one offset for each band
             fbank = fbank + settings.channel_noise * torch.randn_like(fbank[:, :1])
         hidden = self.from_fbank(torch.stack([fbank[:, :-1].flatten(1), fbank[:, 1:].flatten(1)], dim=1))
 
         if settings.encoder_offsets:
             rows = (pairs[:, None] + torch.tensor(settings.encoder_offsets)).clamp(first, last)
-            encoder = _gather(frames.encoder, rows).to(place, torch.float32).flatten(1)
+            encoder = embedding(rows, frames.encoder).to(place, torch.float32).flatten(1)
             if self.training:
                 encoder = quick_dropout(encoder, settings.encoder_dropout)
             hidden = hidden + self.from_encoder(encoder)[:, None] + self.place_in_pair
@@ -96,7 +97,3 @@ class PosteriorNetwork(nn.Module):
             logits = torch.cat([self(frames, pairs) for pairs in torch.arange(len(frames.first)).split(_PAIRS_AT_ONCE)])
         log_posteriors = logits[: len(fbank)].float().log_softmax(dim=-1)
         return Posteriors(log_posteriors.cpu().numpy(), self.settings.prior_weight * self.log_priors.cpu().numpy())
-
-
-def _gather(matrix: Tensor, rows: Tensor) -> Tensor:
-    return matrix.index_select(0, rows.flatten()).unflatten(0, rows.shape)

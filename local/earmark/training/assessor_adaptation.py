@@ -18,7 +18,7 @@ _SCORE_NOISE = 0.3  # of one word or sentence mark
 
 
 def with_new_assessor(network: ScorerNetwork, sentences: Sequence[ScorerExample]) -> ScorerNetwork:
-    """`sentences` hold the newcomer's marks alone. The fit is convex, so it needs no dev set and no seed."""
+    """`sentences` hold the new assessor's marks alone. The fit is convex, so it needs no dev set and no seed."""
     network = copy.deepcopy(network).eval().requires_grad_(False)
     heads: dict[Head, tuple[float, float, float]] = {
         network.phone: _PHONE_PRIOR,

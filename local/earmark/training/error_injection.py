@@ -1,4 +1,4 @@
-"""Planted errors, for the matcher to learn from: real corpora have few clean substitutions.
+"""Injected errors, for the phone classifier to learn from: real corpora have few clean substitutions.
 
 The recording stays as it is and the text is changed. A well-said phone gets another label, or a phone is added that
 nobody said.
@@ -28,7 +28,7 @@ class Injected(NamedTuple):
 
 class ErrorInjector:
     def __init__(self, phones: PhoneSet, sentences: Sequence[PhoneFeatures]) -> None:
-        """Learn which phones sound alike, and which end words, so that planted errors are as hard as real ones."""
+        """Learn which phones sound alike, and which end words, so that injected errors are as hard as real ones."""
         self._phones = phones
         expected = np.concatenate([phone_features.phone for phone_features in sentences])
         is_last = np.concatenate([phone_features.position for phone_features in sentences]) >= 2
@@ -41,7 +41,7 @@ class ErrorInjector:
         self._likeness[:, ABSENT] = 0
         self._endings = np.bincount(expected[is_last], minlength=len(phones)).astype(float)
 
-    def plant(self, words: Sequence[Pronunciation], said: np.ndarray, generator: np.random.Generator) -> Injected:
+    def inject(self, words: Sequence[Pronunciation], said: np.ndarray, generator: np.random.Generator) -> Injected:
         """`said` is what is known of the phones as they stand."""
         pronunciations: list[Pronunciation] = []
         truths: list[int] = []

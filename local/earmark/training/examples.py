@@ -1,4 +1,4 @@
-"""A rated recording as the scorer and the matcher learn from it, by the same path that scoring takes."""
+"""A rated recording as the scorer and the phone classifier learn from it, by the same path that scoring takes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ from earmark.corpus.phones import PhoneSet
 from earmark.corpus.ratings import Scores
 from earmark.corpus.utterance import BEST_PHONE_SCORE, Utterance
 from earmark.scoring.acoustic_output import AcousticOutput
+from earmark.scoring.feature_layout import FeatureLayout
 from earmark.scoring.observation import Observation, decode_text, observe
 from earmark.scoring.phone_features import PhoneFeatures, extract
 from earmark.training.ensemble import ScorerExample
@@ -40,11 +41,12 @@ class RatedRecording:
         acoustic: AcousticOutput,
         assessors: Sequence[str],
         phones: PhoneSet,
-        leniency: DecodingPenalties,
+        penalties: DecodingPenalties,
+        layout: FeatureLayout,
     ) -> "RatedRecording | None":
         """None if no word was attempted, which leaves nothing to learn."""
-        aligned = decode_text(words, acoustic, phones, leniency)
-        if not (observation := observe(aligned, acoustic, phones)):
+        aligned = decode_text(words, acoustic, phones, penalties)
+        if not (observation := observe(aligned, acoustic, phones, layout)):
             return None
         decoded, alignment = aligned.decoded, observation.alignment
         lengths = np.array([len(variants[0]) for variants in words])
@@ -67,11 +69,11 @@ class RatedRecording:
         marks, expected = self.panel.phone[:, 0], self.observation.views[0].phone
         return np.select([marks < _WRONG_BELOW, marks < BEST_PHONE_SCORE], [ANOTHER, UNKNOWN], expected)
 
-    def planted(
+    def with_injected_errors(
         self, acoustic: AcousticOutput, injector: ErrorInjector, phones: PhoneSet, generator: np.random.Generator
     ) -> tuple[PhoneFeatures, np.ndarray]:
-        """The evidence when the text has planted errors, with what was really said."""
-        pronunciations, said = injector.plant(self.observation.alignment.pronunciations, self.said(), generator)
+        """The phones' features when the text has injected errors, with what was really said."""
+        pronunciations, said = injector.inject(self.observation.alignment.pronunciations, self.said(), generator)
         words, posteriors = (
             [[word] for word in pronunciations],
             acoustic.by_network[generator.integers(len(acoustic.by_network))],

@@ -7,8 +7,6 @@ from collections.abc import Sequence
 from functools import reduce
 
 import numpy as np
-import torch
-from torch import Tensor, nn
 
 from earmark.alignment.aligner import Aligner
 from earmark.alignment.graph import Variants
@@ -16,31 +14,10 @@ from earmark.alignment.settings import AlignSettings
 from earmark.alignment.topology import STATES_PER_PHONE, states_of
 from earmark.console import log, progress
 from earmark.corpus.phones import PhoneSet
-from earmark.features.frames import ENCODER_STRIDE
+from earmark.scoring.acoustic_models import SPEECH_WITHIN_NATS, GaussianStates
 
 _ACOUSTIC_SCALE = 0.2  # neighbouring frames are far from independent, which overstates likelihoods
 _PRIOR_FRAMES = 5.0  # pulls a rare state towards the global mean
-_SPEECH_WITHIN_NATS = 5.0  # of the loudest frames' energy; about 22 dB
-
-
-class GaussianStates(nn.Module):
-    weights: Tensor  # (features, classes)
-    biases: Tensor  # (classes,)
-
-    def __init__(self, weights: Tensor, biases: Tensor) -> None:
-        super().__init__()
-        self.register_buffer("weights", weights.float())
-        self.register_buffer("biases", biases.float())
-
-    def scores(self, features: np.ndarray) -> np.ndarray:
-        return torch.addmm(self.biases, torch.from_numpy(features), self.weights).numpy()
-
-
-def hmm_features(plp: np.ndarray, encoder: np.ndarray, layers: int, components: int) -> np.ndarray:
-    """PLP, which places boundaries sharply, beside the leading components of each encoder layer."""
-    leading = encoder.reshape(len(encoder), layers, -1)[:, :, :components].reshape(len(encoder), -1)
-    speech = plp[plp[:, 0] > np.sort(plp[:, 0])[-min(10, len(plp))] - _SPEECH_WITHIN_NATS]  # pauses would skew the mean
-    return np.hstack([plp - speech.mean(axis=0), leading.repeat(ENCODER_STRIDE, axis=0)[: len(plp)]], dtype=np.float32)
 
 
 def flat_start(
@@ -62,7 +39,7 @@ def flat_start(
 def _equal_alignment(log_energy: np.ndarray, words: Sequence[Variants], phones: PhoneSet) -> np.ndarray:
     """Share the loud frames evenly among the text's states, and give the quiet ones to silence."""
     smooth = np.convolve(np.pad(log_energy, 7, mode="edge"), np.ones(15) / 15, "valid")
-    loud = smooth > max(smooth.max() - _SPEECH_WITHIN_NATS, np.percentile(smooth, 5) + 1)
+    loud = smooth > max(smooth.max() - SPEECH_WITHIN_NATS, np.percentile(smooth, 5) + 1)
     spoken = np.array([state for word in words for phone in phones.numbers(word[0]) for state in states_of(phone)])
     states = np.arange(len(log_energy)) * STATES_PER_PHONE // len(log_energy)
     states[loud] = spoken[np.arange(loud.sum()) * len(spoken) // max(loud.sum(), 1)]
@@ -80,4 +57,4 @@ def _estimate(
     covariance = (scatter - sums.T @ (sums / counts.clip(min=1))) / counts.sum()
     weights = np.linalg.solve(covariance + np.diag(1e-3 * covariance.diagonal() + 1e-8), means.T)
     biases = -0.5 * (means.T * weights).sum(axis=0)
-    return GaussianStates(*(torch.from_numpy(_ACOUSTIC_SCALE * part) for part in (weights, biases)))
+    return GaussianStates(_ACOUSTIC_SCALE * weights, _ACOUSTIC_SCALE * biases)

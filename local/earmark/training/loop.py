@@ -15,9 +15,10 @@ from torch import Tensor, nn
 
 from earmark.console import log, progress
 from earmark.errors import DivergedError, InputError
+from earmark.io.arrays import prefixed, under
 from earmark.training.hardware import autocast, device, explaining_a_full_gpu
 from earmark.training.settings import Schedule
-from earmark.training.tensors import prefixed, read_tensors, under, write_tensors
+from earmark.training.tensors import read_tensors, write_tensors
 
 Batch = TypeVar("Batch")
 History = list[tuple[float, ...]]  # for each epoch: the train loss, the dev loss, and anything else measured on dev

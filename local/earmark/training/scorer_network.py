@@ -1,4 +1,4 @@
-"""The thesis's assessor model, L_A + b, on the evidence about each phone of a sentence.
+"""The thesis's assessor model, L_A + b, on the features of each phone of a sentence.
 
 L_A is two ordinal logits: that a phone scores at least 1, and that it scores 2. Each assessor's b is added to both.
 b sums to zero over the panel, which makes L_A the average assessor and b a real deviation from it. Word and
@@ -27,7 +27,7 @@ _POINTS = BEST_SCORE / BEST_PHONE_SCORE  # word and sentence scores are learnt o
 
 
 class Batch(NamedTuple):
-    """Evidence padded to (B, N, ...). `word` is -1 in the padding."""
+    """Phone features, padded to (B, N, ...). `word` is -1 in the padding."""
 
     phone: Tensor
     stress: Tensor
@@ -72,8 +72,9 @@ class Head(nn.Module):
         hidden = self.hidden(inputs)
         traits = [torch.ones_like(hidden[..., :1]), self.traits(hidden).tanh()]
         traits += [] if classes is None else [CLASS_GAIN * classes]
-        weights = torch.cat([self.bias - self.bias.mean(dim=-1, keepdim=True), self.added], dim=-1)
-        return self.average(hidden)[..., None], torch.tensordot(torch.cat(traits, dim=-1), weights, 1)
+        weights = torch.cat([self.bias - self.bias.mean(dim=2, keepdim=True), self.added], dim=-1)
+        bias = torch.cat(traits, dim=-1)[:, None] @ weights.transpose(0, 1)  # no size is named, so any panel fits
+        return self.average(hidden)[..., None], bias.transpose(1, 2)
 
 
 class ScorerNetwork(nn.Module):
@@ -107,10 +108,10 @@ class ScorerNetwork(nn.Module):
             hidden = hidden + layer(self.dropout(hidden), real.sum(dim=1))
         hidden = self.dropout(self.norm(hidden))
 
-        members = batch.word[:, None] == torch.arange(int(batch.word.max()) + 1, device=real.device)[:, None]
+        members = batch.word[:, None] == torch.arange(batch.word.max() + 1, device=real.device)[:, None]
         word_mean, word_salient = self._pool(hidden, members)
         sentence_mean, sentence_salient = self._pool(hidden, real[:, None])
-        own_word = members.mT.to(word_salient) @ word_salient
+        own_word = members.to(word_salient).transpose(1, 2) @ word_salient
         return (
             torch.cat([hidden, own_word, sentence_mean.expand_as(hidden)], dim=-1),
             torch.cat([word_mean, word_salient, sentence_mean.expand_as(word_mean)], dim=-1),
@@ -133,8 +134,8 @@ class ScorerNetwork(nn.Module):
 
     def _pool(self, hidden: Tensor, members: Tensor) -> tuple[Tensor, Tensor]:
         """The mean of each group of phones, and a mean that favours those that matter, such as the worst."""
-        outside = ~members * -1e4
-        return outside.softmax(dim=-1) @ hidden, (outside + self.salience(hidden).mT).softmax(dim=-1) @ hidden
+        outside, salience = torch.where(members, 0.0, -1e4), self.salience(hidden).transpose(1, 2)
+        return outside.softmax(dim=-1) @ hidden, (outside + salience).softmax(dim=-1) @ hidden
 
 
 class _BothWays(nn.Module):

@@ -46,9 +46,10 @@ class ScorerSettings(Schedule, frozen=True):
     dropout: Share = 0.1
     encoder_dropout: Share = 0.8
     level_weights: tuple[Weight, Weight, Weight] = (2.0, 0.5, 1.0)  # of the panel's phone, word and sentence scores
+    # The phone classifier's schedule.
     matcher: Schedule = Schedule(epochs=6, patience=0, learning_rate=3e-3, weight_decay=0.1)
-    plantings: Count = 4  # copies of each sentence with planted errors, for the matcher
-    drills: Natural = 450  # synthetic English sentences with errors in the audio, for the matcher too
+    plantings: Count = 4  # copies of each sentence with errors injected into its text, for the classifier
+    drills: Natural = 450  # synthetic English sentences with errors in the audio, for the classifier too
     false_alarm_rate: Share = 0.04  # of good speakers' unanimously correct phones, that verdicts may flag
     refusal_rate: Share = 0.003  # of genuine readings, that may be taken for another text
     assessor_weight: Weight = 1.0  # of each assessor's own marks

@@ -1,8 +1,8 @@
-"""Synthetic native speech with errors planted in the *audio*, for the matcher to learn from.
+"""Synthetic native speech with errors in the *audio*, for the phone classifier to learn from.
 
-Errors planted in the text are the easy kind: the sound and the sentence both speak against the label. When a
+Errors injected into the text are the easy kind: the sound and the sentence both speak against the label. When a
 learner says "I sink so", the sentence speaks for it, and the encoder half hears what it expects. Assessors also
-accept many such sounds. These drills show the matcher what the contrasts are where nobody blurs them.
+accept many such sounds. These sentences show the classifier what the contrasts are where nobody blurs them.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,11 +14,10 @@ from earmark.corpus.lexicon import Lexicon
 from earmark.corpus.phones import VOWELS, PhoneSet, split_stress
 from earmark.corpus.synthesis import Voice
 from earmark.features.encoder import Encoder
-from earmark.features.frames import normalise_loudness
+from earmark.features.extraction import compute_features
 from earmark.features.projection import Projection
-from earmark.features.spectral import MelSpectrum
+from earmark.scoring.acoustic_models import AcousticModel
 from earmark.scoring.phone_features import PhoneFeatures, extract
-from earmark.training.acoustic_network import PosteriorNetwork
 from earmark.training.error_injection import ErrorInjector
 
 VOICES = ("en_US-ljspeech-medium", "en_US-john-medium")
@@ -26,15 +25,15 @@ _SWAP_RATE = 0.6  # of words
 _PAUSE_SAMPLES = 3200
 
 
-def drills(
+def synthetic_examples(
     texts: Iterable[Sequence[str]],
     injector: ErrorInjector,
     phones: PhoneSet,
     encoder: Encoder,
     projection: Projection,
-    networks: Sequence[PosteriorNetwork],
+    networks: Sequence[AcousticModel],
 ) -> Iterator[tuple[PhoneFeatures, np.ndarray]]:
-    """Each network's evidence against the text, with the phones that were really said."""
+    """Each network's phone features against the text, with the phones that were really said."""
     generator, voices, lexicon = np.random.default_rng(0), [Voice(name) for name in VOICES], Lexicon.english()
     for number, text in enumerate(texts):
         meant = [variants[0] for word in text if (variants := lexicon.variants(word))]
@@ -44,8 +43,7 @@ def drills(
         speech = voices[number % len(voices)].say(spoken, generator.uniform(0.7, 1.1), generator.uniform(0.88, 1.2))
         speech = np.pad(speech, _PAUSE_SAMPLES)
         noise = generator.standard_normal(len(speech), np.float32) * speech.std() * 10 ** generator.uniform(-2.5, -1.3)
-        samples = normalise_loudness(speech + noise.astype(np.float32))
-        fbank, encoded = MelSpectrum.of(samples).fbank(), projection(encoder.pieces(samples))
+        _, fbank, encoded = compute_features(speech + noise.astype(np.float32), encoder, projection)
         said = np.array(phones.numbers([symbol for word in spoken for symbol in word]))
         aligner = Aligner([[word] for word in meant], phones)
         for network in networks:

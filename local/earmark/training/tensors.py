@@ -1,12 +1,13 @@
-"""Weights on disk. Only safetensors is ever read, so a model from a stranger cannot run code."""
+"""Tensors on disk, for checkpoints. Only safetensors is ever read, so a file from a stranger cannot run code."""
 
 from collections.abc import Mapping
 from pathlib import Path
 
+import numpy as np
 import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
-from torch import Tensor
+from torch import Tensor, nn
 
 from earmark.errors import InputError
 from earmark.io.files import write_bytes
@@ -28,12 +29,9 @@ def read_tensors(path: Path) -> dict[str, Tensor]:
         raise InputError(f"{path}: cannot be read as weights ({error}). Copy it again, or rerun its stage.") from error
 
 
-def under(prefix: str, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
-    """The tensors named PREFIX.NAME, by NAME."""
-    return {
-        name.removeprefix(f"{prefix}."): tensor for name, tensor in tensors.items() if name.startswith(f"{prefix}.")
-    }
+def arrays_of(network: nn.Module) -> dict[str, np.ndarray]:
+    return {name: tensor.detach().float().cpu().numpy().copy() for name, tensor in network.state_dict().items()}
 
 
-def prefixed(prefix: str, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
-    return {f"{prefix}.{name}": tensor for name, tensor in tensors.items()}
+def tensors_of(arrays: Mapping[str, np.ndarray]) -> dict[str, Tensor]:
+    return {name: torch.tensor(array) for name, array in arrays.items()}

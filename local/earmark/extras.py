@@ -1,0 +1,12 @@
+"""The parts of earmark that a plain install leaves out."""
+
+from importlib.util import find_spec
+
+from earmark.errors import InputError
+
+_MODULES = {"train": ("torch", "lhotse"), "encoders": ("torch", "transformers")}
+
+
+def require(extra: str, purpose: str) -> None:
+    if not all(map(find_spec, _MODULES[extra])):
+        raise InputError(f"{purpose} needs the `{extra}` extra. Run: pip install 'earmark[{extra}]'")
