@@ -2,6 +2,7 @@
 # Runs every check: ruff, mypy, shellcheck and pytest. Arguments go to pytest.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+utils/make_venv.sh "${EARMARK_VENV:-$PWD/.venv}" dev
 # shellcheck source=path.sh
 . ./path.sh
 

@@ -1,16 +1,18 @@
 #!/usr/bin/env bash
 # Makes the Python environment, unless it already matches this checkout's requirements.
 #
-# Usage: make_venv.sh VENV_DIR
+# Usage: make_venv.sh VENV_DIR [EXTRA]
+# EXTRA is one of pyproject.toml's: encoders, which has all that the recipes need, or dev, which adds the test tools.
 # PYTHON names the interpreter to build on (3.11 or later).
 set -euo pipefail
 
 venv=$1
+extra=${2:-encoders}
 root=$(cd "$(dirname "$0")/.." && pwd)
 python=${PYTHON:-python3}
 wanted=$(echo "$root" | cat - "$root/pyproject.toml" "$root/utils/constraints.txt" | cksum)
 
-is_ready() { [[ -f $venv/earmark-ready && $(<"$venv/earmark-ready") == "$wanted" ]]; }
+is_ready() { grep -qsxF "$wanted $extra" "$venv/earmark-ready"; }
 is_ready && exit 0
 
 if ! "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
@@ -26,10 +28,10 @@ is_ready && exit 0 # another shell made it meanwhile
 echo "Installing earmark into $venv. This takes a few minutes, once." >&2
 if ! {
   "$python" -m venv "$venv" &&
-    "$venv/bin/python" -m pip install --constraint "$root/utils/constraints.txt" --editable "${root}[dev]"
+    "$venv/bin/python" -m pip install --constraint "$root/utils/constraints.txt" --editable "${root}[$extra]"
 } >"$venv/install.log" 2>&1; then
   tail -n 20 "$venv/install.log" >&2
   echo "The installation failed; $venv/install.log has the whole log. Mend the cause and run again." >&2
   exit 1
 fi
-echo "$wanted" >"$venv/earmark-ready"
+printf '%s\n' "$wanted encoders" "$wanted $extra" >"$venv/earmark-ready"

@@ -4,7 +4,8 @@ from importlib.util import find_spec
 
 from earmark.errors import InputError
 
-_MODULES = {"train": ("torch", "lhotse"), "encoders": ("torch", "transformers")}
+_TRAIN = ("torch", "lhotse", "kaldiio", "sklearn", "threadpoolctl")
+_MODULES = {"train": _TRAIN, "encoders": (*_TRAIN, "transformers")}
 
 
 def require(extra: str, purpose: str) -> None:

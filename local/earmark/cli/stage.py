@@ -5,6 +5,8 @@ from pathlib import Path
 
 import click
 
+from earmark.extras import require
+
 PATH = click.Path(path_type=Path)
 UP_TO_DATE = 3  # the exit status that utils/step.sh takes for "nothing to do"
 
@@ -22,6 +24,7 @@ def stage(config: Path | None, job: int, nj: int, name: str, paths: tuple[Path, 
     from earmark.stages.job import Job
     from earmark.stages.settings import read_settings
 
+    require("train", "A recipe")
     module, _, function = name.partition(".")
     settings = read_settings(config)
     getattr(importlib.import_module(f"earmark.stages.{module}"), function)(Job(settings, job, nj), *paths)

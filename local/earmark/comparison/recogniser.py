@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
-import torch
 from msgspec import Struct
 from safetensors import SafetensorError
 
@@ -19,8 +18,6 @@ from earmark.features.frames import FRAME_SAMPLES, cut_at_pauses
 from earmark.io.audio import SAMPLE_RATE
 from earmark.io.files import read_text
 from earmark.io.hub import locate
-from earmark.training.hardware import autocast, device
-from earmark.training.wav2vec2 import load_pretrained
 
 _FILES = ("config.json", "vocab.json", "model.safetensors")
 _PIECE_FRAMES = 2000  # of 10 ms; attention is quadratic
@@ -46,7 +43,9 @@ class Recognition(Struct):
 
 class Recogniser:
     def __init__(self, name: str = ENGLISH_RECOGNISER) -> None:
-        require("encoders", f"{name}: this model")  # before the download
+        require("encoders", "Comparing")
+        from earmark.training.wav2vec2 import load_pretrained
+
         folder = locate(name, _FILES)
         try:
             self._model = load_pretrained(folder, "AutoModelForCTC")
@@ -66,12 +65,12 @@ class Recogniser:
         kinds = columns, frames[kept].astype(float).round(5), starts.round(2), ends.round(2)
         return Recognition(self.alphabet.transcript(frames), *(kind[is_letter].tolist() for kind in kinds))
 
-    @torch.no_grad()
     def log_probabilities(self, samples: np.ndarray) -> np.ndarray:
         """(frames, alphabet), with the blank."""
+        from earmark.training.wav2vec2 import ctc_log_probabilities
+
         pieces, samples = [], np.pad(samples, (0, max(2 * self._hop_samples - len(samples), 0)))
         for start, end in pairwise(FRAME_SAMPLES * np.array(cut_at_pauses(samples, _PIECE_FRAMES))):
-            with autocast():
-                logits = self._model(torch.from_numpy(standardised(samples[start:end]))[None].to(device())).logits[0]
-            pieces.append(logits[: (end - start) // self._hop_samples].float().log_softmax(dim=1))
-        return torch.cat(pieces).cpu().numpy()
+            frames = ctc_log_probabilities(self._model, standardised(samples[start:end]))
+            pieces.append(frames[: (end - start) // self._hop_samples])
+        return np.concatenate(pieces)

@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import layer_norm
 
-from earmark.training.hardware import device
+from earmark.training.hardware import autocast, device
 
 
 class Wav2Vec2Layers(nn.Module):
@@ -41,3 +42,10 @@ def load_pretrained(folder: Path, kind: str) -> Any:
         if nn.utils.parametrize.is_parametrized(layer, "weight"):  # or its weight norm is recomputed on every call
             nn.utils.parametrize.remove_parametrizations(layer, "weight")
     return model.eval().to(device())
+
+
+@torch.no_grad()
+def ctc_log_probabilities(model: Any, samples: np.ndarray) -> np.ndarray:
+    with autocast():
+        logits = model(torch.from_numpy(samples)[None].to(device())).logits[0]
+    return logits.float().log_softmax(dim=1).cpu().numpy()
