@@ -13,6 +13,7 @@ import numpy as np
 
 from earmark.corpus.g2p import WEIGHTS_PATH
 from earmark.corpus.lexicon import ENGLISH_PATH, Lexicon
+from earmark.corpus.phones import without_stress
 
 # Readings that CMUdict lacks. They go into the lexicon, not the text rules, so that a user's lexicon can replace them.
 ABBREVIATIONS = {
@@ -57,6 +58,25 @@ ABBREVIATIONS = {
     "sr": "senior",
     "vs": "versus",
 }
+# British words that are not said as their American spellings are, or that CMUdict has wrong.
+BRITISH = {
+    "aeroplane": "EH1 R AH0 P L EY2 N",
+    "colouring": "K AH1 L ER0 IH0 NG",
+    "furore": "F Y UH0 R AO1 R IY0",
+    "gaol": "JH EY1 L",
+    "jewellery": "JH UW1 AH0 L R IY0",
+    "leant": "L EH1 N T",
+    "maths": "M AE1 TH S",
+    "nought": "N AO1 T",
+    "odours": "OW1 D ER0 Z",
+    "pyjamas": "P AH0 JH AA1 M AH0 Z",
+    "spelt": "S P EH1 L T",
+    "titbit": "T IH1 T B IH2 T",
+    "tyre": "T AY1 ER0",
+    "yoghurt": "Y OW1 G ER0 T",
+}
+# CMUdict also spells these out, which the text rules do only where the capitals or a figure call for it.
+NOT_INITIALS = ("am", "cod", "us")
 
 
 def pack_lexicon(source: Path) -> None:
@@ -66,6 +86,11 @@ def pack_lexicon(source: Path) -> None:
         for reading in readings.split("|"):
             phones = tuple(phone for part in reading.split() for phone in cmudict.entries[part][0])
             entries.setdefault(word, []).append(phones)
+    for word, written in BRITISH.items():
+        entries.setdefault(word, []).insert(0, tuple(written.split()))
+    for word in NOT_INITIALS:
+        spelt = without_stress(phone for letter in word for phone in entries[f"{letter}."][0])
+        entries[word] = [phones for phones in entries[word] if without_stress(phones) != spelt]
     ENGLISH_PATH.write_bytes(gzip.compress(Lexicon(entries).as_text().encode("ascii"), mtime=0))
 
 

@@ -18,6 +18,9 @@ ENTRIES = {"don't": [("D", "OW1", "N", "T")], "read": [("R", "IY1", "D"), ("R", 
         "\ufeff;;; mine\r\nREAD  R IY1 D\r\n\r\nREAD(2)  R EH1 D # past\r\nDON’T  D OW1 N T\r\n",
         "# mine\nRead\tR IY1 D\nread\tR\tEH1\tD \nREAD R IY1 D\n don't\tD OW1 N T\n",
         "read 1.0 R IY1 D\nread 0.4 R EH1 D\ndon't 1.0 D OW1 N T\n",
+        "read 1 R IY1 D\nread 4e-1 R EH1 D\ndon't 1 D OW1 N T\n",
+        "read 1 R IY1 D\nread 0,4 R EH1 D\ndon't D OW1 N T\n",
+        "read 1 0.2 1 2 R IY1 D\nread 0.4 0.2 1.3 1 R EH1 D\ndon't 1. 1 1 1 D OW1 N T\n",
         '"read"\t"R IY1 D"\n"read"\t"R EH1 D"\n"don\'t"\t"D OW1 N T"\n',
         "read,R IY1 D\nread, R EH1 D\n,\ndon't;D OW1 N T\n",
     ],
@@ -32,6 +35,31 @@ def test_any_phone_set_survives_writing(tmp_path):
     lexicon = Lexicon.read(tmp_path / "lexicon.txt")
     assert lexicon.variants("größe") == [("g", "ʁ", "2", "s", "@")]
     assert lexicon.phones == {"g", "ʁ", "2", "s", "@"}
+
+
+@pytest.mark.parametrize("text", ["öl 2 l\nyd 1 d\nso z o\n", "öl 1 2 l\nyd 0.5 1 d\nso 1 z o\n"])
+def test_digits_that_are_phones_are_kept(tmp_path, text):
+    (tmp_path / "lexicon.txt").write_text(text, encoding="utf-8")
+    assert Lexicon.read(tmp_path / "lexicon.txt").entries == {
+        "öl": [("2", "l")],
+        "yd": [("1", "d")],
+        "so": [("z", "o")],
+    }
+
+
+@pytest.mark.parametrize(
+    ("phones", "is_english"),
+    [
+        ("A E I O U B CH D F G K L M N NY P R RR S T W X Y", False),
+        ("A E I O U AY EY OY AW B D K L M N P R S T", False),
+        ("K A1 S A0", False),
+        ("SH AW1 M IH1 NG", True),
+        ("AX B AW T", True),
+    ],
+)
+def test_capital_letters_do_not_make_a_lexicon_english(phones, is_english):
+    lexicon = Lexicon({"x": [tuple(phones.split())]})
+    assert bool(lexicon.completed().variants("see")) == is_english
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from earmark.corpus.lexicon import Lexicon
 from earmark.corpus.phones import without_stress
-from earmark.corpus.text import MAX_TEXT_CHARACTERS, MAX_VARIANTS, Word, pronounce
+from earmark.corpus.text import MAX_TEXT_CHARACTERS, pronounce
+from earmark.corpus.word import MAX_VARIANTS, Word
 from earmark.errors import InputError
 
 ENGLISH = Lexicon.english()

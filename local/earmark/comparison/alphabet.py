@@ -8,8 +8,10 @@ from itertools import groupby
 import numpy as np
 
 from earmark.corpus import numerals
+from earmark.corpus.abbreviations import SYMBOLS
 from earmark.corpus.lexicon import Lexicon, fold
-from earmark.corpus.text import SYMBOLS, is_spoken, written_words
+from earmark.corpus.pronouncer import is_spoken
+from earmark.corpus.text import written_words
 from earmark.errors import InputError
 
 _FIGURES = re.compile(r"[^\sa-z]*\d[^\sa-z]*(?:st|nd|rd|th|s)?(?![a-z])|\d+")

@@ -7,10 +7,11 @@ from bisect import bisect_left
 from collections import ChainMap
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from earmark.corpus.phones import STRESSED_ARPABET, is_english
+from earmark.corpus.phones import ARPABET, STRESSED_ARPABET, is_english, without_stress
 from earmark.errors import InputError
 from earmark.io.files import read_text, write_text
 
@@ -24,12 +25,16 @@ _COMMENT = re.compile(r"^\s*;;;.*|(^|\s)#.*")
 _SEPARATOR = re.compile(r"[\s;]+|,(?!\d)")
 _VARIANT_NUMBER = re.compile(r"(?<=.)\(\d+\)$")
 _PROSE = re.compile("[A-Za-z][a-z]{3,}")
-_PROBABILITY = re.compile(r"\d*\.\d+")  # the extra columns of Kaldi's lexiconp.txt
+_NUMBER = re.compile(r"(\d+[.,]?\d*|\.\d+)([eE][-+]?\d+)?")
 
 
 def fold(word: str) -> str:
     """The spelling under which a word is filed: lower case, with plain apostrophes and hyphens."""
-    return unicodedata.normalize("NFKC", word.translate(_APOSTROPHES_AND_HYPHENS)).lower()
+    return with_plain_marks(word).lower()
+
+
+def with_plain_marks(word: str) -> str:
+    return unicodedata.normalize("NFKC", word.translate(_APOSTROPHES_AND_HYPHENS))
 
 
 class Lexicon:
@@ -49,16 +54,14 @@ class Lexicon:
         path = Path(path)
         if path.is_file() and path.stat().st_size > MAX_FILE_BYTES:
             raise InputError(f"{path}: a lexicon may have {MAX_FILE_BYTES:,} bytes. Keep only the words in use.")
+        every_line = enumerate(map(_fields, read_text(path).splitlines()), start=1)
+        lines = {number: fields for number, fields in every_line if fields}
+        is_weighted = all(fields[1:] and _is_probability(fields[1]) for fields in lines.values())
         entries: dict[str, list[Pronunciation]] = {}
-        for number, line in enumerate(read_text(path).splitlines(), start=1):
-            unquoted = line.replace('"', "") if line.endswith('"') else line  # elsewhere it is X-SAMPA's stress mark
-            fields = [field for field in _SEPARATOR.split(_COMMENT.sub("", unquoted)) if field]
-            if not fields:
-                continue
-            phones = tuple(field for field in fields[1:] if not _PROBABILITY.fullmatch(field))
-            if not phones:
-                raise InputError(f"{path}, line {number}: {fields[0]!r} has no phones. Write it as 'see S IY1'.")
-            entries.setdefault(fold(_VARIANT_NUMBER.sub("", fields[0])), []).append(phones)
+        for number, (word, *columns) in lines.items():
+            if not (phones := _phones(columns, is_weighted)):
+                raise InputError(f"{path}, line {number}: {word!r} has no phones. Write it as 'see S IY1'.")
+            entries.setdefault(fold(_VARIANT_NUMBER.sub("", word)), []).append(phones)
         if not entries:
             raise InputError(f"{path}: the lexicon has no words. Write one on each line, as 'see S IY1'.")
         lexicon = Lexicon(entries)
@@ -102,6 +105,27 @@ class Lexicon:
 
     def write(self, path: Path | str) -> None:
         write_text(Path(path), self.as_text())
+
+
+def _fields(line: str) -> list[str]:
+    unquoted = line.replace('"', "") if line.endswith('"') else line  # elsewhere it is X-SAMPA's stress mark
+    return [field for field in _SEPARATOR.split(_COMMENT.sub("", unquoted)) if field]
+
+
+def _is_probability(field: str) -> bool:
+    return bool(_NUMBER.fullmatch(field)) and float(field.replace(",", ".")) <= 1
+
+
+def _phones(columns: list[str], is_weighted: bool) -> Pronunciation:
+    """Without the one number of Kaldi's lexiconp.txt, or the four of lexiconp_silprob.txt.
+
+    In SAMPA, 1, 2 and 9 are phones. So a bare digit goes only if every line has a probability, or ARPAbet follows.
+    """
+    numbers = list(takewhile(_NUMBER.fullmatch, columns))
+    rest = columns[len(numbers) :]
+    if not all(map(str.isdigit, numbers[:1])) or is_weighted or (rest and set(without_stress(rest)) <= ARPABET):
+        return tuple(columns[4 if len(numbers) >= 4 else min(len(numbers), 1) :])
+    return tuple(columns)
 
 
 class _SortedLines(Mapping[str, list[Pronunciation]]):

@@ -1,5 +1,6 @@
 """Phone symbols. Any set will do; ARPAbet's stress digits are the only convention known here."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
@@ -11,6 +12,7 @@ VOWELS = ("AA", "AE", "AH", "AO", "AW", "AY", "EH", "ER", "EY", "IH", "IY", "OW"
 CONSONANTS = (*"BDFGKLMNPRSTVWYZ", "CH", "DH", "HH", "JH", "NG", "SH", "TH", "ZH")
 ARPABET = frozenset(VOWELS + CONSONANTS)
 STRESSED_ARPABET = frozenset(CONSONANTS) | {vowel + stress for vowel in VOWELS for stress in "012"}
+_OTHER_VOWEL = re.compile(r"(?![AIU]X|E[LMN]\b)[AEIOUaeiou]")  # AX, EL and the like extend ARPAbet
 
 
 @cache
@@ -30,9 +32,14 @@ def without_stress(symbols: Iterable[str]) -> tuple[str, ...]:
 
 
 def is_english(symbols: Iterable[str]) -> bool:
-    """Whether the phones include all of ARPAbet, or are mostly from it."""
+    """Whether the phones include all of ARPAbet, or are mostly from it.
+
+    The vowels must be too, since capital letters are the consonants of many languages' phone sets.
+    """
     phones = set(without_stress(symbols))
-    return phones >= ARPABET or len(phones & ARPABET) > len(phones - ARPABET)
+    other_vowels = [phone for phone in phones - ARPABET if _OTHER_VOWEL.match(phone)]
+    has_its_vowels = len(phones.intersection(VOWELS)) >= 3 * len(other_vowels)
+    return phones >= ARPABET or (has_its_vowels and len(phones & ARPABET) > len(phones - ARPABET))
 
 
 class PhoneSet:
