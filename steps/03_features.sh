@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Computes PLP, filter banks and frozen-encoder features, as one CutSet for each split.
+# After a change in the corpus, only new audio is computed.
 #
 # Usage: 03_features.sh [options] DATA OUT
 
@@ -8,7 +9,7 @@
 expect_arguments 2 "$@"
 data=$1 out=$2
 
-begin_step "$out" --settings encoder --input "$data" 2
+begin_step "$out" --incremental --settings encoder --input "$data" 2
 run_once features.fit_projection "$data" "$out"
 run_jobs "$nj" features.extract "$data" "$out"
 run_once features.collect "$data" "$out"

@@ -41,3 +41,18 @@ def test_drawn_splits_keep_copies_together_and_familiar_speakers_in_train(seed):
     assert split["a"] == split["b"] == split["c"]
     assert split["d"] == split["e"] == "train"
     assert len(set(split.values())) == 3
+
+
+@pytest.mark.parametrize(
+    ("rows", "speakers", "namesakes"),
+    [
+        ([("1", "new"), ("s02", "newer"), ("3", "newest")], [], ["1", "s02"]),  # an unrelated corpus
+        ([("renamed", "x"), ("s02", "new")], ["renamed"], ["s02"]),
+        ([("1", "x"), ("s02", "new"), ("3", "newer")], ["1", "s02"], []),  # the same corpus, so ids mean the same
+        ([("anna", "new")], ["anna"], []),
+    ],
+)
+def test_whom_a_starting_model_knows(rows, speakers, namesakes):
+    known = leaks.fingerprints(*corpus(("1", "train", "x"), ("s02", "train", "y"), ("anna", "dev", "z")))
+    utterances, digests = corpus(*((speaker, "test", audio) for speaker, audio in rows))
+    assert leaks.Familiar.among(utterances, digests, known.values(), known) == leaks.Familiar(speakers, namesakes)

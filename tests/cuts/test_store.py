@@ -6,7 +6,7 @@ import soundfile
 from lhotse import Recording, validate
 
 from earmark.corpus.utterance import Utterance
-from earmark.cuts.store import STREAMS, array_path, cut_of, write_array
+from earmark.cuts.store import STREAMS, array_paths, cut_of, write_array
 
 
 def test_a_write_with_no_room_names_the_file_and_the_cause_and_leaves_nothing(tmp_path):
@@ -23,8 +23,8 @@ def test_a_write_with_no_room_names_the_file_and_the_cause_and_leaves_nothing(tm
 
 def test_a_cut_states_the_rate_of_the_audio_that_it_loads(tmp_path):
     soundfile.write(audio := tmp_path / "a.wav", np.zeros(44_100), 44_100)
-    for stream in STREAMS:
-        write_array(array_path(tmp_path, 0, stream), np.zeros((50 if stream == "encoder" else 100, 3), np.float32))
-    cut = cut_of(Utterance("a", str(audio), "ann", ["go"]), Recording.from_file(audio), tmp_path, 0)
+    for stream, path in zip(STREAMS, array_paths(tmp_path, "digest"), strict=True):
+        write_array(path, np.zeros((50 if stream == "encoder" else 100, 3), np.float32))
+    cut = cut_of(Utterance("a", str(audio), "ann", ["go"]), Recording.from_file(audio), tmp_path, "digest")
     assert cut.sampling_rate == cut.num_samples == cut.load_audio().shape[1] == 44_100
     validate(cut)

@@ -116,7 +116,7 @@ def test_a_later_stage_refuses_another_corpus(upgraded, tmp_path):
 
 
 def test_new_marks_for_the_test_speakers_change_no_feature_no_weight_and_no_threshold(upgraded):
-    models = upgraded.models()
+    models, features = upgraded.models(), upgraded.feature_times()
     dev, test = upgraded.results("dev"), upgraded.results("test")
     held_out = {u.speaker for u in read_utterances(upgraded.work / "data/valid") if u.split == "test"}
     sheet = pd.read_csv(upgraded.corpus / "ratings.csv")
@@ -126,5 +126,25 @@ def test_new_marks_for_the_test_speakers_change_no_feature_no_weight_and_no_thre
     assert f"{upgraded.corpus} has changed" in upgraded.run("--stage", "7", succeeds=False)
     assert "Training scorer, asim3n" in upgraded.run("--stop-stage", "8")
     assert upgraded.models() == models
+    assert upgraded.feature_times() == features
     pd.testing.assert_frame_equal(upgraded.results("dev"), dev, check_exact=True)
     assert not upgraded.results("test").equals(test)
+
+
+def test_a_warm_start_is_not_tested_on_those_whom_its_model_knows(upgraded, tmp_path, say):
+    """Everyone has a new name, and the one in test is one whom the model learnt from."""
+    learnt = next(u.speaker for u in read_utterances(upgraded.work / "data/valid") if u.split == "train")
+    again = Class(tmp_path, say)
+    shutil.copytree(upgraded.corpus, again.corpus, dirs_exist_ok=True)
+    sheet = pd.read_csv(again.corpus / "ratings.csv")
+    sheet["split"] = sheet.speaker.map(lambda speaker: "test" if speaker == learnt else "train")
+    sheet.assign(speaker="new " + sheet.speaker).to_csv(again.corpus / "ratings.csv", index=False)
+    config = (again.work / "conf/tiny.conf").read_text().replace(', "asim3n"', "")
+    (again.work / "conf/tiny.conf").write_text(f'{config}[start]\nmodel = "{upgraded.work}/exp/models/scorer"\n')
+
+    again.run("--corpus", again.corpus, "--stop-stage", "10")
+    assert (
+        f"learnt from new {learnt}, so the figures on test leave" in (again.work / "exp/report/index.html").read_text()
+    )
+    assert again.results("test").empty
+    assert {"scorer", "scorer-untouched"} <= set(again.results("dev").model)

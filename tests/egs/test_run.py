@@ -158,7 +158,7 @@ def test_a_run_that_meets_every_fault_ends_with_the_same_results(finished, recip
     assert "openai/whisper-tiny: this model is not a folder, is not cached" in cold.stderr
     no_room = recipe.run(succeeds=False, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000)))
     assert "projection.safetensors: File too large" in no_room.stderr
-    recipe.kill_when("data/features/arrays/*/0000005-encoder.npy")
+    recipe.kill_when("data/features/arrays/*/*-encoder.npy")
     assert "unfinished" in recipe.run("--stage", "4", succeeds=False).stderr
     recipe.kill_when("exp/align/textgrids/s*")
     recipe.kill_when("exp/posteriors/scratch/encoder-1-round2.safetensors")

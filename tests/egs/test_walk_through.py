@@ -58,6 +58,7 @@ def test_the_walk_through(root, installed, say, tmp_path):
     assert done.returncode == 0, done.stderr
     assert "Word marks run from 1 (worst) to 5" in done.stderr
     assert "Starting from the default model" in done.stderr
+    assert re.search(r"Word PCC is \S+ after the refit, and \S+ untouched: too few speakers to tell", done.stdout)
     assert "heard S, expected TH" in done.stdout
     assert any(path.name == "11_assess.sh" for path in scripts)
     assert all(path.read_bytes() == before for path, before in scripts.items())
@@ -68,7 +69,7 @@ def test_the_walk_through(root, installed, say, tmp_path):
     assert sentences.groupby("speaker").split.nunique().max() == 1
     assert set(sentences.split) == {"train", "dev", "test"}
     results = pd.read_csv(exp / "results.tsv", sep="\t").query(
-        "split == 'test' and level == 'word' and metric == 'pcc'"
+        "model == 'scorer' and split == 'test' and level == 'word' and metric == 'pcc'"
     )
     assert set(results.reference) == {"ben", "cleo", "mean", "each"}
     assert results.value.min() > 0.3

@@ -10,11 +10,11 @@ import torch
 from common import FOLDER, ROOT, print_table, seconds_for
 from torch.nn.functional import binary_cross_entropy_with_logits
 
+from earmark.asim.model import AsimConfig
 from earmark.asim.segments import on_device
 from earmark.asim.variants import sweep
 from earmark.evaluation.labelled import read_labelled
 from earmark.stages.settings import read_settings
-from earmark.stages.train_asim import AsimConfig
 from earmark.training.hardware import device, fast_dtype
 from earmark.training.loop import update
 

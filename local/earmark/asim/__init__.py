@@ -1,1 +1,9 @@
-"""Lopez Saenz's thesis: the ASIM models, their penalties and analyses, and its claims."""
+"""Lopez Saenz's thesis on assessor bias, in its own order.
+
+Chapter 3, the model       segments, network, outputs, detector
+Chapter 4, the speaker     factors
+Chapter 5, the assessor    network's L_A and L_b, analysis
+Chapter 6, independence    dependence, information
+The experiments            settings, variants, experiment, model
+The results                scoreboard, claims, figures, close_ups, plots
+"""

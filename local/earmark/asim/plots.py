@@ -1,4 +1,4 @@
-"""The thesis's figures."""
+"""How each kind of figure is drawn."""
 
 from collections.abc import Mapping, Sequence
 

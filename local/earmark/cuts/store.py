@@ -5,7 +5,7 @@
 
 import io
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from pathlib import Path
 
 import numpy as np
@@ -23,8 +23,16 @@ _ARRAYS = "arrays"
 _ARRAYS_LINK = "arrays_path.txt"  # relative, so that a work folder can be moved; lhotse's own paths are absolute
 
 
-def array_path(folder: Path, index: int, stream: str) -> Path:
-    return folder / _ARRAYS / f"{index // 1000:04d}" / f"{index:07d}-{stream}.npy"
+def array_paths(folder: Path, digest: str) -> list[Path]:
+    """One for each stream of the audio that has this digest."""
+    return [folder / _ARRAYS / digest[:2] / f"{digest}-{stream}.npy" for stream in STREAMS]
+
+
+def keep_arrays(folder: Path, digests: Set[str]) -> None:
+    """Delete those of any other audio."""
+    for path in folder.glob(f"{_ARRAYS}/*/*"):
+        if path.name.partition("-")[0] not in digests:
+            path.unlink()
 
 
 def write_array(path: Path, array: np.ndarray) -> None:
@@ -32,9 +40,11 @@ def write_array(path: Path, array: np.ndarray) -> None:
     write_bytes(path, encoded.getvalue())
 
 
-def cut_of(utterance: Utterance, recording: Recording, folder: Path, index: int) -> MonoCut:
+def cut_of(utterance: Utterance, recording: Recording, folder: Path, digest: str) -> MonoCut:
+    root, paths = folder.resolve() / _ARRAYS, dict(zip(STREAMS, array_paths(folder.resolve(), digest), strict=True))
+
     def stored(stream: str) -> Array:
-        path, root = array_path(folder.resolve(), index, stream), folder.resolve() / _ARRAYS
+        path = paths[stream]
         return Array("numpy_files", str(root), str(path.relative_to(root)), list(np.load(path, mmap_mode="r").shape))
 
     plp = stored("plp")

@@ -1,5 +1,6 @@
 """One split with its alignments and labels, laid end to end: what training and scoring both index into."""
 
+from collections.abc import Set
 from functools import cached_property
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import numpy as np
 from lhotse import MonoCut
 from msgspec.structs import replace
 
+from earmark.corpus.leaks import Familiar
 from earmark.corpus.phones import SILENCE, PhoneSet
 from earmark.corpus.ratings import Scores, assessors_of
 from earmark.corpus.utterance import SPLITS, Split
@@ -25,13 +27,16 @@ class Labelled:
         phones: PhoneSet,
         settings: LabelSettings,
         train: "Labelled | None" = None,
-        withhold_ratings: bool = False,
+        withheld: Set[str] = frozenset(),
     ) -> None:
-        """The assessors and the Dawid-Skene model are those of `train`, or without it the split's own."""
-        self.cuts, self.withholds_ratings, self._phone_set = cuts, withhold_ratings, phones
-        self.utterances = [utterance_of(cut) for cut in self.cuts]
-        if withhold_ratings:
-            self.utterances = [replace(utterance, ratings={}, consensus=None) for utterance in self.utterances]
+        """The assessors and the Dawid-Skene model are those of `train`, or without it the split's own.
+
+        The ratings of `withheld` speakers are neither learnt from nor evaluated.
+        """
+        self.cuts, self.withheld, self._phone_set = cuts, withheld, phones
+        self.utterances = [
+            replace(u, ratings={}, consensus=None) if u.speaker in withheld else u for u in map(utterance_of, cuts)
+        ]
         self.alignments = [alignment_of(cut) for cut in self.cuts]
         self.frames = [cut.num_frames for cut in self.cuts]
         self.windows = Windows.sliding(self.alignments, self.frames)
@@ -85,12 +90,16 @@ class Labelled:
 
 
 def read_labelled(data: Path, gop: Path, settings: LabelSettings) -> dict[Split, Labelled]:
-    """Every split, on the best alignment there is. Ratings are withheld unless test has speakers of its own."""
+    """Every split, on the best alignment there is.
+
+    Unless test has speakers of its own, all ratings are withheld. So are those in test that a starting model knows.
+    """
     phones, parts = PhoneSet.read(data / PHONES), dict[Split, Labelled]()
     cuts = {split: store.read_cuts(gop / "encoder", split) for split in SPLITS}
-    train, test = ({cut.supervisions[0].speaker for cut in cuts[split]} for split in (SPLITS[0], SPLITS[-1]))
+    train, dev, test = ({cut.supervisions[0].speaker for cut in cuts[split]} for split in SPLITS)
+    withheld = train | dev | test if train & test else test.intersection(Familiar.read(data).speakers)
     for split in SPLITS:
-        parts[split] = Labelled(cuts[split], phones, settings, parts.get("train"), withhold_ratings=bool(train & test))
+        parts[split] = Labelled(cuts[split], phones, settings, parts.get("train"), withheld)
     return parts
 
 

@@ -2,16 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 from sklearn.dummy import DummyClassifier
 
 from earmark.alignment.gop import Thresholds
-from earmark.asim import analysis
 from earmark.corpus.utterance import SENTENCE_ASPECTS, WORD_ASPECTS, Split
 from earmark.evaluation.labelled import Labelled
-from earmark.evaluation.metrics import auc, best_threshold, detection, mcnemar, mean, regression, severe_errors
-from earmark.evaluation.predictions import Predictions
+from earmark.evaluation.metrics import auc, best_threshold, detection, mean, regression, severe_errors
+from earmark.evaluation.predictions import Predictions, read_predictions
 from earmark.evaluation.results import Results
 
 LEVELS = ("segment", "phone")
@@ -32,13 +32,13 @@ class Scoreboard:
             if not any(np.isnan(self._truth(split, level, reference)[0]).all() for split in ("train", "dev"))
         ]
 
+    def read(self, folder: Path) -> BySplit:
+        return {split: read_predictions(folder, split) for split in self.splits}
+
     def model(self, name: str, predictions: BySplit) -> Results:
-        results = self._detector(name, [predictions]) | self._scores(name, predictions)
+        results = self._detector(name, [predictions]) | self.scores(name, predictions)
         if "flagged" in predictions["dev"]:
             results |= self._verdicts(name, predictions)
-        if "independent_segment" in predictions["dev"]:  # Table 5.4
-            alone = {s: {level: kinds[f"independent_{level}"] for level in LEVELS} for s, kinds in predictions.items()}
-            results |= self._detector(f"{name}-independent", [alone])
         return results
 
     def gop(self, name: str, scores: Mapping[Split, np.ndarray]) -> Results:
@@ -52,7 +52,7 @@ class Scoreboard:
 
         candidates = [{split: excess(split, alpha) for split in self.splits} for alpha in _ALPHAS]
         results = self._detector(name, candidates)
-        results |= self._scores(name, {split: {"phone_quality": scores[split]} for split in self.splits})
+        results |= self.scores(name, {split: {"phone_quality": scores[split]} for split in self.splits})
         for level, reference in self._tasks:
             if level == "segment":  # the thesis's baseline: the phones' equal error rate, applied to segments
                 tuned = self._tune(candidates, "phone", reference, "eer")
@@ -82,39 +82,24 @@ class Scoreboard:
         results.add_means("model", [f"assessor-{name}" for name in self.assessors], "assessors")
         return results
 
-    def wrong_tags(self, name: str, predictions: BySplit) -> Results:
-        """Table 5.2. Every cell has its own threshold, so a wrong tag loses nothing by being merely harsher."""
-        results, wrong = Results(), Results()
-        for (column, tag), reference in product(enumerate(self.assessors), self.assessors):
-            if ("segment", reference) in self._tasks:
-                tagged = {split: {"segment": kinds["segment"][:, [column]]} for split, kinds in predictions.items()}
-                tuned = self._tune([tagged], "segment", reference, "kappa")
-                cell = self._decisions(f"{name}-as-{tag}", *tuned, "segment", reference)
-                results |= cell
-                wrong |= cell if tag != reference else Results()
-        wrong.add_means("model", [f"{name}-as-{tag}" for tag in self.assessors], f"{name}-wrong-tag")
-        return results | wrong
-
-    def logits(self, name: str, probes: Mapping[Split, analysis.Probe]) -> Results:
-        results = Results()
-        for split, probe in probes.items():
-            windows, speakers = probe["windows"].numpy(), self.labelled[split].speakers("segment")
-            for metric, values in analysis.measures(probe, probes["dev"]).items():
-                for assessor, own in zip(self.assessors, values.T, strict=True):
-                    every_window = np.full(len(speakers), np.nan)
-                    every_window[windows] = own
-                    results.add(name, assessor, split, "segment", {metric: mean(every_window, speakers)})
-        return results
-
-    def mcnemar(self, name: str, own: BySplit, other: BySplit) -> Results:
-        results = Results()
-        for (level, reference), split in product(self._tasks, self.splits):
-            flagged = (
-                self._of(scores[split][level], reference) > self._tune([scores], level, reference, "kappa")[1]
-                for scores in (own, other)
-            )
-            truth, _ = self._truth(split, level, reference)
-            results.add(name, reference, split, level, {"mcnemar-p": mcnemar(truth, *flagged)})
+    def scores(self, name: str, predictions: BySplit) -> Results:
+        """Against the panel's scores, and each assessor's of words and sentences. A plain metric is the total's."""
+        results, kind = Results(), "phone_score" if "phone_score" in predictions["dev"] else "phone_quality"
+        dev_errors = severe_errors(self.labelled["dev"].panel.phone[:, 0])
+        threshold, _ = best_threshold(dev_errors, -predictions["dev"][kind], "f1")
+        for split in self.splits:
+            part, kinds = self.labelled[split], predictions[split]
+            marks, speakers = part.panel.phone[:, 0], part.speakers("phone")
+            metrics = regression(marks, kinds[kind], speakers)
+            metrics = metrics if kind == "phone_score" else {"pcc": metrics["pcc"]}
+            metrics["f1"] = detection(severe_errors(marks), -kinds[kind] > threshold, speakers)["f1"]
+            results.add(name, "mean", split, "phone", metrics)
+            for level, aspects in (("word", WORD_ASPECTS), ("sentence", SENTENCE_ASPECTS)):
+                for column, aspect in enumerate(aspects if f"{level}_score" in kinds else ()):
+                    marks = np.hstack([getattr(scores, level)[:, column] for scores in (part.panel, part.each)])
+                    for reference, own in zip(["mean", *self.assessors], marks.T, strict=True):
+                        metrics = regression(own, kinds[f"{level}_score"][:, column], part.speakers(level))
+                        results.add(name, reference, split, level, metrics, "" if aspect == "total" else f"-{aspect}")
         return results
 
     def _detector(self, name: str, candidates: Sequence[BySplit]) -> Results:
@@ -145,26 +130,6 @@ class Scoreboard:
             (truth, speakers), values = self._truth(split, level, reference), self._of(scores[split][level], reference)
             metrics = detection(truth, values > threshold, speakers) | ({"auc": auc(truth, values)} if ranked else {})
             results.add(name, reference, split, level, metrics, suffix)
-        return results
-
-    def _scores(self, name: str, predictions: BySplit) -> Results:
-        """Against the panel's scores, and each assessor's of words and sentences. A plain metric is the total's."""
-        results, kind = Results(), "phone_score" if "phone_score" in predictions["dev"] else "phone_quality"
-        dev_errors = severe_errors(self.labelled["dev"].panel.phone[:, 0])
-        threshold, _ = best_threshold(dev_errors, -predictions["dev"][kind], "f1")
-        for split in self.splits:
-            part, kinds = self.labelled[split], predictions[split]
-            marks, speakers = part.panel.phone[:, 0], part.speakers("phone")
-            metrics = regression(marks, kinds[kind], speakers)
-            metrics = metrics if kind == "phone_score" else {"pcc": metrics["pcc"]}
-            metrics["f1"] = detection(severe_errors(marks), -kinds[kind] > threshold, speakers)["f1"]
-            results.add(name, "mean", split, "phone", metrics)
-            for level, aspects in (("word", WORD_ASPECTS), ("sentence", SENTENCE_ASPECTS)):
-                for column, aspect in enumerate(aspects if f"{level}_score" in kinds else ()):
-                    marks = np.hstack([getattr(scores, level)[:, column] for scores in (part.panel, part.each)])
-                    for reference, own in zip(["mean", *self.assessors], marks.T, strict=True):
-                        metrics = regression(own, kinds[f"{level}_score"][:, column], part.speakers(level))
-                        results.add(name, reference, split, level, metrics, "" if aspect == "total" else f"-{aspect}")
         return results
 
     def _verdicts(self, name: str, predictions: BySplit) -> Results:

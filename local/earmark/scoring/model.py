@@ -65,6 +65,7 @@ class ModelConfig(msgspec.Struct, kw_only=True):
     penalties: DecodingPenalties = msgspec.field(name="leniency")  # as the section of the settings is called
     thresholds: Thresholds
     speakers: list[str] = []  # those that it learnt from, or was tuned on; empty where unknown
+    recordings: dict[str, str] = {}  # from a fingerprint of each of their recordings to its speaker
 
 
 @dataclass

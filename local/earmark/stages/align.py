@@ -23,8 +23,7 @@ MODEL = "hmm.safetensors"
 
 
 def train(job: Job, data: Path, features: Path, out: Path) -> None:
-    model = start.load(data)
-    write_arrays(out / MODEL, (model.hmm if model else _from_nothing(job.settings, data, features)).arrays)
+    write_arrays(out / MODEL, start.part(data, "hmm") or _from_nothing(job.settings, data, features).arrays)
 
 
 def _from_nothing(settings: Settings, data: Path, features: Path) -> GaussianStates:

@@ -52,11 +52,11 @@ def train(job: Job, data: Path, features: Path, alignments: Path, out: Path) -> 
         if _path(out, name, fold).exists():
             continue
         settings = _settings(job.settings, name)
-        borrowed = start.load(data) if name == "encoder" else None  # it has heard none of these speakers
+        borrowed = start.part(data, f"acoustic.{fold}") if name == "encoder" else {}
         folds = {} if borrowed else folds_by_speaker(map(utterance_of, train_cuts), settings.folds, seed=0)
         write_text(out / name / "folds.json", json.dumps(folds, indent=1))
         if borrowed:
-            write_arrays(_path(out, name, fold), borrowed.members("acoustic")[fold])
+            write_arrays(_path(out, name, fold), borrowed)
             continue
         own_cuts = [cut for cut in train_cuts if folds.get(cut.supervisions[0].speaker) != fold]
         data_sets = examples_of(own_cuts, settings), examples_of(dev_cuts, settings)

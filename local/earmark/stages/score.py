@@ -1,28 +1,26 @@
 """Stage 8: results.tsv, the verdicts on the thesis's claims, and the summary that a run ends with."""
 
-from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 
 from earmark.asim.claims import judge_claims
-from earmark.asim.variants import Run
-from earmark.config import changed
+from earmark.asim.scoreboard import AsimScoreboard, without_factors
+from earmark.asim.variants import SCORER
 from earmark.console import progress
+from earmark.corpus.leaks import Familiar
 from earmark.corpus.ratings import assessors_of
 from earmark.corpus.rejections import REJECTED, read_rejections
 from earmark.corpus.tables import write_table
 from earmark.corpus.utterance import Split
 from earmark.cuts import store
 from earmark.cuts.aligned import phone_scores_of
+from earmark.evaluation.confidence import UNTOUCHED, held_out_notes, refit_notes, sample_size_note
 from earmark.evaluation.labelled import Labelled, read_labelled, reported_splits
-from earmark.evaluation.predictions import read_logits, read_predictions
 from earmark.evaluation.results import Results
-from earmark.evaluation.scoreboard import BySplit, Scoreboard
 from earmark.io.files import read_text, write_text
 from earmark.report.summary import summary
-from earmark.stages import train_asim
 from earmark.stages.job import Job
 from earmark.stages.train import FAILED, outcomes
 
@@ -33,18 +31,22 @@ _SYNTHETIC = "The speech is synthetic and the assessors are simulated, so these 
 
 def score(job: Job, data: Path, gop: Path, models: Path, out: Path) -> None:
     labelled = read_labelled(data, gop, job.settings.labels)
-    board = Scoreboard(labelled, reported_splits(job.settings.labels))
+    board = AsimScoreboard(labelled, reported_splits(job.settings.labels))
     split, shown = board.splits[-1], labelled[board.splits[-1]]
     finished, failed = outcomes(job.settings, models)
+    names = sorted({run.model for run in finished})
 
     results = board.dummies()
     for name, folder in _GOP_MODELS.items():
         results |= board.gop(name, {split: _gop_scores(gop / folder, split, part) for split, part in labelled.items()})
     for name, seeds in groupby(progress(sorted(finished, key=lambda run: run.model), "scoring"), lambda run: run.model):
-        results |= Results.over_seeds(name, {run.seed: _measure(board, run, models) for run in seeds})
-    for run, plain in _without_factors(finished):
-        results |= board.mcnemar(run.model, *(_predictions(board, models / one.folder) for one in (run, plain)))
+        results |= Results.over_seeds(name, {run.seed: board.measure(run, models / run.folder) for run in seeds})
+    for run, plain in without_factors(finished):
+        results |= board.mcnemar(run.model, *(board.read(models / one.folder) for one in (run, plain)))
         results.add_gains([run.model], plain.model, "kappa", "no-factors")
+    if SCORER in names and (untouched := models / SCORER / UNTOUCHED).exists():
+        results |= board.scores(UNTOUCHED, board.read(untouched))
+        results.add_gains([SCORER], UNTOUCHED, "pcc", "untouched")
     results |= board.labels()
     results.add_gains([run.model for run in finished], "gop", "kappa")
     results.add_means("reference", shown.assessors, "each")
@@ -52,9 +54,13 @@ def score(job: Job, data: Path, gop: Path, models: Path, out: Path) -> None:
     synthetic = any(utterance.synthetic for utterance in shown.utterances)
     frame, claims = results.frame().assign(speech="synthetic" if synthetic else "real"), judge_claims(results, split)
     notes = [_SYNTHETIC] * synthetic + [f"Failed: {read_text(models / run.folder / FAILED)}" for run in failed]
-    if shown.withholds_ratings:
-        notes.append("With fewer than three speakers none can be held out, so no rating was learnt from or evaluated.")
-    elif frame.empty:
+    speakers = len({utterance.speaker for utterance in shown.utterances if utterance.ratings})
+    notes += [
+        *held_out_notes(labelled, Familiar.read(data)),
+        *sample_size_note(speakers),
+        *refit_notes(results, speakers),
+    ]
+    if frame.empty and not shown.withheld:
         notes.append("There are no ratings to evaluate against.")
     unscored = sorted(set(assessors_of(shown.utterances)) - set(frame.query("model == 'gop'").reference))
     if unscored and not np.isnan(shown.phone_errors).all():
@@ -67,36 +73,7 @@ def score(job: Job, data: Path, gop: Path, models: Path, out: Path) -> None:
     write_table(out / RESULTS, frame)
     write_table(out / CLAIMS, claims)
     write_text(out / NOTES, "\n".join(notes))
-    names = sorted({run.model for run in finished})
-    write_text(out / "summary.md", summary(frame[frame.split == split], names, shown.assessors, notes))
-
-
-def _measure(board: Scoreboard, run: Run, models: Path) -> Results:
-    folder = models / run.folder
-    predictions = _predictions(board, folder)
-    results = board.model(run.model, predictions)
-    if run.asim:
-        results.add(
-            run.model, "each", board.splits[-1], "segment", {"parameters": np.full(2, train_asim.parameters(folder))}
-        )
-    if run.asim and (run.asim.has_bias_network or run.asim.tags_the_input):
-        results |= board.wrong_tags(run.model, predictions)
-    if run.asim and run.asim.has_bias_network:
-        results |= board.logits(run.model, {split: read_logits(folder, split) for split in board.splits})
-    return results
-
-
-def _predictions(board: Scoreboard, folder: Path) -> BySplit:
-    return {split: read_predictions(folder, split) for split in board.splits}
-
-
-def _without_factors(finished: Sequence[Run]) -> list[tuple[Run, Run]]:
-    """Each model with speaker factors, beside the one that differs only in having none. Both are the first seed."""
-    first = {run.asim: run for run in finished if run.asim and run.folder == run.model}
-    plain = (
-        (run, changed(own, {"factors": (), "factors_into": "frames"})) for own, run in first.items() if own.factors
-    )
-    return [(run, first[settings]) for run, settings in plain if settings in first]
+    write_text(out / "summary.md", summary(frame[frame.split == split], [*names, UNTOUCHED], shown.assessors, notes))
 
 
 def _gop_scores(folder: Path, split: Split, labelled: Labelled) -> np.ndarray:

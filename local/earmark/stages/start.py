@@ -1,17 +1,24 @@
 """Starting from a trained model. Stage 2 copies it beside the manifests, and later stages take their parts from it."""
 
+import json
 from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
+import numpy as np
 
 from earmark.console import log
 from earmark.errors import InputError
-from earmark.scoring.model import DEFAULT_MODEL, Model, ModelConfig
+from earmark.features.encoder import Encoder
+from earmark.features.settings import EncoderSettings
+from earmark.io.arrays import read_arrays, under
+from earmark.io.files import read_text
+from earmark.scoring.model import ADAPTER, CONFIG, DEFAULT_MODEL, WEIGHTS, Model, ModelConfig
+from earmark.stages.digests import digest_of, file_digest
 from earmark.stages.settings import Settings
 from earmark.training.settings import NetworkSettings
 
-_FOLDER = "start"
+_FOLDER, _ENCODER_GRAPH = "start", "encoder.onnx"
 
 
 def choose(settings: Settings, phones: Iterable[str], rated_hours: float, out: Path) -> Model | None:
@@ -37,6 +44,32 @@ def choose(settings: Settings, phones: Iterable[str], rated_hours: float, out: P
 
 def load(data: Path) -> Model | None:
     return Model.load(data / _FOLDER) if (data / _FOLDER).exists() else None
+
+
+# Stages 3 to 5 read their own parts and not the whole `Model`, or any change in the scorer's code would redo them.
+
+
+def part(data: Path, name: str) -> dict[str, np.ndarray]:
+    """Weights such as "hmm" or "acoustic.0", or none if there is no starting model."""
+    return under(name, read_arrays(data / _FOLDER / WEIGHTS)) if (data / _FOLDER).exists() else {}
+
+
+def encoder(data: Path, settings: EncoderSettings) -> Encoder | None:
+    graph, adapter = data / _FOLDER / _ENCODER_GRAPH, data / _FOLDER / ADAPTER
+    return Encoder(settings, graph.read_bytes(), adapter if adapter.exists() else None) if graph.exists() else None
+
+
+def encoder_signature(data: Path) -> str:
+    return json.loads(read_text(data / _FOLDER / CONFIG))["encoder_signature"]
+
+
+def encoder_digest(data: Path) -> str:
+    """Of all that the starting model lends to the features, or empty if there is none."""
+    if not (data / _FOLDER).exists():
+        return ""
+    files = [file_digest(path) for name in (_ENCODER_GRAPH, ADAPTER) if (path := data / _FOLDER / name).exists()]
+    projection = sorted((name, array.tobytes()) for name, array in part(data, "projection").items())
+    return digest_of([encoder_signature(data), files, projection])
 
 
 def _differing_section(settings: Settings, config: ModelConfig) -> str | None:

@@ -1,6 +1,7 @@
 """Stage 2: reject what cannot be used, settle the pronunciations, and draw the dev and test speakers."""
 
 from collections.abc import Sequence
+from copy import copy
 from pathlib import Path
 
 from lhotse import Recording
@@ -12,6 +13,7 @@ from earmark.corpus import leaks
 from earmark.corpus.lexicon import Lexicon
 from earmark.corpus.phones import PhoneSet
 from earmark.corpus.rejections import REJECTED, read_rejections, write_rejections
+from earmark.corpus.settings import ValidationSettings
 from earmark.corpus.split import complete_splits
 from earmark.corpus.text import pronounce
 from earmark.corpus.utterance import SPLITS, Rejection, Utterance
@@ -62,24 +64,39 @@ def validate(job: Job, raw: Path, out: Path) -> None:
 
     write_rejections(out, rejections)
     _report(rejections, total, settings.max_rejected_share, out)
+    phones = {phone for u in kept for word in u.phones or [] for phone in word} | Lexicon(entries).phones
     aliases = leaks.aliases(kept, digests)
     for alias, speaker in list(aliases.items())[:_REJECTIONS_SHOWN]:
         log(f"Speakers {speaker} and {alias} have the same audio, so they are taken for one person.")
-    try:
-        complete_splits(kept, settings, aliases)
-    except InputError as error:
-        raise InputError(f"{raw}: {error}") from error
-    write_manifests(out, [(utterance, recordings[utterance.id]) for utterance in kept])
+    drawn = _with_splits(kept, settings, aliases, set(), raw)
+    rated_hours = sum(recordings[u.id].duration for u in drawn if u.split == "train" and u.ratings) / 3600
+    if model := start.choose(job.settings, phones, rated_hours, out):
+        familiar = leaks.Familiar.among(kept, digests, model.config.speakers, model.config.recordings)
+        familiar.write(out)
+        drawn = _with_splits(kept, settings, aliases, {*familiar.speakers, *familiar.namesakes}, raw)
+    write_manifests(out, [(utterance, recordings[utterance.id]) for utterance in drawn])
     Lexicon(entries).write(out / LEXICON)
-    phones = {phone for u in kept for word in u.phones or [] for phone in word} | Lexicon(entries).phones
-    rated_hours = sum(recordings[u.id].duration for u in kept if u.split == "train" and u.ratings) / 3600
-    model = start.choose(job.settings, phones, rated_hours, out)
     (model.phones if model else PhoneSet(phones)).write(out / PHONES)
     write_audio_digests(out, {utterance.id: digests[utterance.id] for utterance in kept})
     for split in SPLITS:
-        members = [utterance for utterance in kept if utterance.split == split]
+        members = [utterance for utterance in drawn if utterance.split == split]
         hours = sum(recordings[utterance.id].duration for utterance in members) / 3600
         log(f"{split}: {len(members)} utterances, {len({u.speaker for u in members})} speakers, {hours:.2f} hours")
+
+
+def _with_splits(
+    utterances: Sequence[Utterance],
+    settings: ValidationSettings,
+    aliases: dict[str, str],
+    familiar: set[str],
+    raw: Path,
+) -> list[Utterance]:
+    copies = list(map(copy, utterances))
+    try:
+        complete_splits(copies, settings, aliases, familiar)
+    except InputError as error:
+        raise InputError(f"{raw}: {error}") from error
+    return copies
 
 
 def _look_up(written: str, lexicon: Lexicon) -> list[tuple[str, ...]]:

@@ -1,6 +1,6 @@
-"""The report's close-ups: attention and GOP on a few segments, beside each assessor's marks."""
+"""Close-ups: attention and GOP on a few segments, beside each assessor's marks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -8,25 +8,25 @@ import pandas as pd
 import torch
 
 from earmark.asim import plots
+from earmark.asim.model import load
 from earmark.asim.variants import Run
 from earmark.corpus.phones import PhoneSet, base_phone
 from earmark.cuts import store
 from earmark.evaluation.labelled import Labelled
+from earmark.evaluation.settings import LabelSettings
 from earmark.report.sections import Picture
-from earmark.stages import train_asim
-from earmark.stages.posteriors import Networks
-from earmark.stages.settings import Settings
+from earmark.scoring.acoustic_models import AcousticModel
 
 _ENOUGH_PHONES = 4
 _MOST_TAGS = 5
 
 
-class Example:
+class CloseUp:
     """One window of a split, in a `Labelled` of its utterance alone."""
 
-    def __init__(self, story: str, part: Labelled, window: int, phones: PhoneSet, settings: Settings) -> None:
+    def __init__(self, story: str, part: Labelled, window: int, phones: PhoneSet, labels: LabelSettings) -> None:
         utterance = part.windows.utterance[window]
-        self.part = Labelled([part.cuts[utterance]], phones, settings.labels, part)
+        self.part = Labelled([part.cuts[utterance]], phones, labels, part)
         self.window = self.part.windows[np.array([window - np.searchsorted(part.windows.utterance, utterance)])]
         alignment, self.start = self.part.alignments[0], int(self.window.first_frame[0])
         held = range(self.window.first_phone[0], self.window.end_phone[0])
@@ -43,7 +43,7 @@ class Example:
         self.title = f"{story}: “{' '.join(words)}” in {part.cuts[utterance].id}"
 
 
-def choose(part: Labelled, phones: PhoneSet, settings: Settings) -> list[Example]:
+def choose(part: Labelled, phones: PhoneSet, labels: LabelSettings) -> list[CloseUp]:
     """By their labels alone, so that no model is flattered: the middle one of the fullest windows of each kind."""
     all_wrong, any_wrong = (part.segment_errors[:, part.references.index(name)] for name in ("AND0", "AND1"))
     kinds = {"All reject a phone": all_wrong == 1, "They disagree": any_wrong > all_wrong, "All accept": any_wrong == 0}
@@ -51,17 +51,17 @@ def choose(part: Labelled, phones: PhoneSet, settings: Settings) -> list[Example
     for story, fits in kinds.items():
         if fits.any():
             fullest = np.flatnonzero(fits & (sizes == sizes[fits].max()))
-            examples.append(Example(story, part, fullest[len(fullest) // 2], phones, settings))
+            examples.append(CloseUp(story, part, fullest[len(fullest) // 2], phones, labels))
     return [example for example in examples if len(example.errors)]
 
 
 @torch.no_grad()
-def attention_pictures(examples: Sequence[Example], finished: Sequence[Run], models: Path) -> Iterator[Picture]:
+def attention_pictures(examples: Sequence[CloseUp], finished: Sequence[Run], models: Path) -> Iterator[Picture]:
     """Of the first model with one encoder, and of the first DASIM."""
     single = [run for run in finished if run.asim and not run.asim.tags_the_input]
     dual = [run for run in finished if run.asim and run.asim.bias == "dual"]
     for run, example in ((run, example) for run in single[:1] + dual[:1] for example in examples):
-        detector, segments = train_asim.load(models / run.folder, example.part)
+        detector, segments = load(models / run.folder, example.part)
         tags = {f"L_b, {name}": example.part.assessors.index(name) for name in example.errors.index[:_MOST_TAGS]}
         curves = {
             label: detector.network.attention(*segments.inputs(example.window), tag)[0]
@@ -74,11 +74,14 @@ def attention_pictures(examples: Sequence[Example], finished: Sequence[Run], mod
         yield Picture(caption, plots.attention(curves, example.spans, example.errors, example.title))
 
 
-def gop_pictures(examples: Sequence[Example], phones: PhoneSet, networks: Networks) -> Iterator[Picture]:
+def gop_pictures(
+    examples: Sequence[CloseUp], phones: PhoneSet, networks_for: Callable[[str], list[AcousticModel]]
+) -> Iterator[Picture]:
+    """`networks_for` a speaker are those that never heard them."""
     for example in examples:
         (cut,) = example.part.cuts
-        network = networks.held_out_for(cut.supervisions[0].speaker)[0]
-        hearing = network.compute_posteriors(store.load(cut, "fbank"), store.load(cut, "encoder"))
-        log_posteriors = np.log(hearing.phone_posteriors)[example.start :]
-        caption = "What the filter-bank network hears in each expected phone, and each rival's GOP (Figures 3.2, 3.3)"
+        network = networks_for(cut.supervisions[0].speaker)[0]
+        posteriors = network.compute_posteriors(store.load(cut, "fbank"), store.load(cut, "encoder"))
+        log_posteriors = np.log(posteriors.phone_posteriors)[example.start :]
+        caption = "The filter-bank network's posteriors in each phone, and each competitor's GOP (Figures 3.2, 3.3)"
         yield Picture(caption, plots.gop_alignment(log_posteriors, phones.names, example.spans, example.title))
