@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -116,3 +117,31 @@ def test_bad_input_gives_a_message_and_no_traceback(clip):
 def test_help_imports_no_torch():
     script = "import sys, earmark.cli.main; assert not {'torch', 'numpy'} & set(sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_piped_audio_and_redirected_output(clip, tmp_path):
+    (named := tmp_path / "小明.flac").write_bytes(clip.read_bytes())
+    windows = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    assert "小明" in subprocess.run(["earmark", "align", named, TEXT], capture_output=True, env=windows).stdout.decode()
+    command = ["score", "-", TEXT, "--json", "--html", str(tmp_path / "a.html")]
+    assert json.loads(CliRunner().invoke(earmark, command, input=clip.read_bytes()).stdout)["status"] == "ok"
+    assert "data:audio" in (tmp_path / "a.html").read_text()
+
+
+def test_a_class_list_keeps_who_and_when(clip, tmp_path):
+    for name in ("ann", "bo"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "1.flac").write_bytes(clip.read_bytes())
+    rows = f"Ann;ann\\1.flac;{TEXT};31/01/2024\nBo;bo/1.flac;{TEXT};\nCy;cy/2.flac;{TEXT};1 Feb 2024\n"
+    (table := tmp_path / "class.csv").write_text("Pupil;Recording;Sentence;Date\n" + rows)
+    lines = run("align", "--list", table, "--json", "--textgrid", tmp_path / "grids").stdout.splitlines()
+    assert [[json.loads(line)[field] for field in ("id", "speaker", "date", "status")] for line in lines] == [
+        ["ann/1", "Ann", "2024-01-31", "ok"],
+        ["bo/1", "Bo", None, "ok"],
+        ["2", "Cy", "2024-02-01", "error"],
+    ]
+    assert len(list((tmp_path / "grids").iterdir())) == 2
+
+
+def test_the_audit_is_reached_from_a_plain_import():
+    assert subprocess.run([sys.executable, "-c", "import earmark; earmark.audit.audit"]).returncode == 0

@@ -1,6 +1,7 @@
 """The `earmark` command."""
 
 import gc
+import io
 import sys
 
 import click
@@ -25,6 +26,9 @@ def earmark() -> None:
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # on Windows, a redirected one is in the local code page
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         earmark()
     except InputError as error:

@@ -1,5 +1,6 @@
 """`earmark score` and `earmark align`."""
 
+import sys
 from collections.abc import Callable, Sequence
 from functools import reduce
 from pathlib import Path
@@ -26,9 +27,7 @@ MODEL_OPTIONS = (
 _SHARED = (
     click.argument("audio", required=False),
     click.argument("text", required=False),
-    click.option(
-        "--list", "table", type=FILE, help="A table with the columns audio and text, and optionally id and phones."
-    ),
+    click.option("--list", "table", type=FILE, help="A table of audio and text, and any of id, speaker, date, phones."),
     click.option("--json", "as_json", is_flag=True, help="Print JSON, one line for each recording."),
     click.option(
         "--textgrid", type=click.Path(path_type=Path), help="Write a Praat TextGrid; with --list, a folder of them."
@@ -118,10 +117,14 @@ def _run(
 
 
 def _requests(audio: str | None, text: str | None, table: Path | None) -> list["Request"]:
+    from earmark.io.audio import encoded_bytes
     from earmark.scoring.request import Request, read_requests
 
     if table and audio is None:
         return read_requests(table)
     if table or audio is None or text is None:
         raise click.UsageError("Give either AUDIO and TEXT, with the text in quotes, or --list TABLE.")
+    text = text.encode(errors="replace").decode()  # a shell can pass bytes that are not text
+    if audio in ("-", "/dev/stdin"):  # kept as bytes, since --html reads it a second time
+        return [Request(encoded_bytes(sys.stdin.buffer), text, id="stdin")]
     return [Request(audio, text)]

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from os import PathLike
+from numbers import Real
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from earmark.comparison.settings import ENGLISH_RECOGNISER
 from earmark.corpus.lexicon import Lexicon
 from earmark.corpus.text import pronounce
 from earmark.errors import InputError
-from earmark.io.audio import SAMPLE_RATE, Source, samples_of
+from earmark.io.audio import SAMPLE_RATE, Source, name_of, read_audio, with_rate
 
 if TYPE_CHECKING:
     from earmark.corpus.synthesis import Voice
@@ -30,23 +30,24 @@ class Comparer:
         """`recogniser` is a character CTC model on the Hugging Face hub, or its folder."""
         self.recogniser = Recogniser(str(recogniser))
 
-    def compare(self, learner: Source, experts: Source | Sequence[Source] | None, text: str) -> Comparison:
-        """With no expert, one is synthesised. Bad input raises `InputError`."""
+    def compare(
+        self, learner: Source, experts: Source | Sequence[Source] | None, text: str, *, sample_rate: int | None = None
+    ) -> Comparison:
+        """With no expert, one is synthesised. `sample_rate` is that of any arrays. Bad input raises `InputError`."""
         words = self.recogniser.alphabet.spell(text)
-        sources = [experts] if isinstance(experts, str | PathLike | np.ndarray) else experts or []
-        own = self.recognise(learner, words)
+        own = self.recognise(with_rate(learner, sample_rate), words)
         heard = [
-            Expert(f"expert {number}" if isinstance(source, np.ndarray) else str(source), self.recognise(source, words))
-            for number, source in enumerate(sources, 1)
+            Expert(name_of(source, f"expert {number}"), self.recognise(with_rate(source, sample_rate), words))
+            for number, source in enumerate(_each(experts), 1)
         ] or [Expert(f"the voice {VOICE}", self.synthesised(words), synthesised=True)]
         return contrast(text, words, own, heard, self.recogniser.alphabet)
 
     def recognise(self, audio: Source, words: Sequence[str]) -> Recognition:
-        samples = samples_of(audio)
+        samples = read_audio(audio)
         try:
             return self.recogniser.recognise(samples, words)
         except InputError as error:
-            raise InputError(f"{'The array' if isinstance(audio, np.ndarray) else audio}: {error}") from error
+            raise InputError(f"{name_of(audio)}: {error}") from error
 
     def synthesised(self, words: Sequence[str]) -> Recognition:
         if not self.recogniser.is_english:
@@ -63,6 +64,15 @@ class Comparer:
         return Voice(VOICE)
 
 
-def compare(learner: Source, experts: Source | Sequence[Source] | None, text: str) -> Comparison:
+def compare(
+    learner: Source, experts: Source | Sequence[Source] | None, text: str, *, sample_rate: int | None = None
+) -> Comparison:
     """One comparison with the English recogniser. For many, keep a `Comparer`."""
-    return Comparer().compare(learner, experts, text)
+    return Comparer().compare(learner, experts, text, sample_rate=sample_rate)
+
+
+def _each(sources: Any) -> Sequence[Source]:
+    """A tuple is several recordings, unless it is an array with its rate."""
+    if isinstance(sources, list | tuple) and not any(isinstance(member, Real) for member in sources):
+        return sources
+    return [] if sources is None else [sources]

@@ -22,6 +22,7 @@ MAX_SECONDS = 30 * 60
 MAX_BYTES = 2 * 10**9
 MIN_RATE_HZ, MAX_RATE_HZ = 4_000, 384_000
 _MAX_ARRAY_CHANNELS = 8
+_LOUDEST = 1e12  # above any integer sample, and with a square that float32 can hold
 
 File = str | os.PathLike[str] | bytes | BinaryIO
 Source = File | np.ndarray | tuple[np.ndarray, int]  # an array comes with its sample rate, or is at 16 kHz
@@ -40,9 +41,6 @@ def read_audio(source: Source) -> np.ndarray:
     return decode(source).samples
 
 
-samples_of = read_audio
-
-
 def write_audio(path: Path, samples: np.ndarray) -> None:
     """As 16-bit WAV or FLAC, by the name."""
     import soundfile
@@ -51,10 +49,15 @@ def write_audio(path: Path, samples: np.ndarray) -> None:
     write_bytes(path, encoded.getvalue())
 
 
-def name_of(source: Source) -> str:
-    """The path or the file object's name, or else "audio"."""
+def with_rate(source: Source, sample_rate: int | None) -> Source:
+    """A file states its own rate, so `sample_rate` applies only to an array."""
+    return (source, sample_rate) if sample_rate is not None and isinstance(source, np.ndarray) else source
+
+
+def name_of(source: Source, unnamed: str = "audio") -> str:
+    """The path or the file object's name, fit to print even if it is not valid Unicode."""
     name = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
-    return str(name) if isinstance(name, str | os.PathLike) else "audio"
+    return str(name).encode(errors="replace").decode() if isinstance(name, str | os.PathLike) else unnamed
 
 
 def decode(source: Source, max_seconds: int = MAX_SECONDS) -> Audio:
@@ -115,8 +118,8 @@ def _resampled(blocks: Iterable[Block], max_seconds: int, source_rate: int | Non
             if round(seconds, 6) > max_seconds:
                 limit = f"{max_seconds} seconds" if max_seconds <= 120 else f"{max_seconds / 60:.3g} minutes"
                 raise TooLongError(f"the recording is over the limit of {limit}. Split it.")
-            if not np.isfinite(samples).all():
-                raise InputError("some samples are NaN or infinite. Export the recording again.")
+            if not abs(samples).max() < _LOUDEST:
+                raise InputError("some samples are NaN or absurdly large. Export the recording again.")
             pieces.append(resampler.resample_chunk(_mono(samples)))
         pieces.append(resampler.resample_chunk(np.zeros(0, np.float32), last=True))
     if first is None:

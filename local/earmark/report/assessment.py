@@ -78,7 +78,7 @@ def write_page(path: Path, results: Sequence[tuple[Request, Assessment]]) -> Non
     from earmark.report.pages import audio_uri, render
 
     recordings = [
-        (result, None if result.status == "error" else audio_uri(read_audio(Path(str(request.audio)))))
+        (result, None if result.status == "error" else audio_uri(read_audio(request.source)))
         for request, result in results
     ]
     write_text(path, render("assessment.html", recordings=recordings, remarks=remarks, fields=msgspec.structs.asdict))

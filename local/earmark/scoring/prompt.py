@@ -1,8 +1,11 @@
 """The words that a speaker was asked to read, in a model's phones."""
 
+from dataclasses import replace
+
 from earmark.corpus.lexicon import Lexicon
 from earmark.corpus.phones import PhoneSet
-from earmark.corpus.text import Word, pronounce, written_words
+from earmark.corpus.text import in_brackets, pronounce, written_words
+from earmark.corpus.word import Word
 from earmark.errors import InputError
 
 
@@ -17,13 +20,16 @@ def _as_given(text: str, canonical: str, lexicon: Lexicon, phones: PhoneSet) -> 
         tuple(symbol if symbol in phones else symbol.upper() for symbol in word.split())
         for word in canonical.split("|")
     ]
-    written = written_words(text, lexicon)
+    written = list(zip(written_words(text, lexicon), in_brackets(text, lexicon), strict=True))
+    if len(spoken := [(word, False) for word, is_aside in written if not is_aside]) == len(pronunciations):
+        written = spoken  # a note such as [noise] needs no phones
     if len(written) != len(pronunciations) or not all(pronunciations):
         raise InputError(
             f"The text has {len(written)} words, but the phones are for {sum(map(bool, pronunciations))}. "
             "Give every word its phones, with ' | ' between words."
         )
-    return [Word(word, (symbols,)) for word, symbols in zip(written, pronunciations, strict=True)]
+    pairs = zip(written, pronunciations, strict=True)
+    return [Word(word, (symbols,), optional=is_aside) for (word, is_aside), symbols in pairs]
 
 
 def _in_phone_set(word: Word, phones: PhoneSet) -> Word:
@@ -34,4 +40,4 @@ def _in_phone_set(word: Word, phones: PhoneSet) -> Word:
             f"'{word.text}' needs the phone '{unknown}', which the model does not have. "
             f"Give its pronunciation in these: {' '.join(phones.names[1:])}."
         )
-    return Word(word.text, usable, word.guessed)
+    return replace(word, variants=usable)

@@ -1,17 +1,30 @@
-"""A recording with the text that it should be of."""
+"""A recording with the text that it should be of, and lists of them."""
 
 import os
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import KW_ONLY, dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
+from earmark.corpus.table_rows import TEXT_COLUMNS
 from earmark.errors import InputError
-from earmark.io.audio import Source
+from earmark.io.audio import Source, name_of, with_rate
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_HEADERS = {  # of two in one table, the earlier is used
+    "audio": ("audio", "recording", "file", "filename", "file name", "file_name", "audio file", "path", "clip", "wav"),
+    "text": TEXT_COLUMNS,
+    "speaker": ("speaker", "pupil", "student", "learner", "candidate", "name"),
+    "date": ("date",),
+    "phones": ("phones",),
+    "id": ("id",),
+}
+REQUIRED_COLUMNS = [" or ".join(_HEADERS[field]) for field in ("audio", "text")]
 
 
 @dataclass(frozen=True)
@@ -20,29 +33,59 @@ class Request:
     text: str
     phones: str | None = None  # fixes the pronunciation: "AY1 | TH IH1 NG K"
     id: str | None = None  # by default the file's name, without its extension
+    _: KW_ONLY
+    sample_rate: int | None = None  # of an array
+    speaker: str | None = None
+    date: str | None = None
 
     @property
     def name(self) -> str:
-        return self.id or ("audio" if isinstance(self.audio, np.ndarray) else Path(self.audio).stem)
+        return self.id or Path(name_of(self.audio)).stem
+
+    @property
+    def source(self) -> Source:
+        return with_rate(self.audio, self.sample_rate)
 
 
 def read_requests(table: Path) -> list[Request]:
     from earmark.corpus.tables import read_table  # pandas is slow to import, and one clip does not need it
 
-    return requests_of(read_table(table, ("audio", "text")), table)
+    return requests_of(read_table(table, REQUIRED_COLUMNS), table)
 
 
 def requests_of(frame: "pd.DataFrame", table: Path) -> list[Request]:
+    from earmark.corpus.tables import to_dates
+
     if frame.empty:
         raise InputError(f"{table} has a header but no rows. Add a row for each recording.")
-    return [
-        Request(_locate(row["audio"], table, line), row["text"], row.get("phones") or None, row.get("id") or None)
-        for line, row in frame.to_dict("index").items()
-    ]
+    columns = {field: frame[name] for field, names in _HEADERS.items() for name in reversed(names) if name in frame}
+    if "date" in columns:
+        with suppress(InputError):  # no score depends on them, so such as "week 1" stay as they were typed
+            columns["date"] = to_dates(columns["date"], table).dt.strftime("%Y-%m-%d").fillna("")
+    paths = [_locate(cell, table, line) for line, cell in columns.pop("audio").items()]
+    names, requests = _distinct_names(paths), []
+    for path, text, *cells in zip(paths, columns.pop("text"), *columns.values(), strict=True):
+        given = {field: cell for field, cell in zip(columns, cells, strict=True) if cell}
+        requests.append(Request(path, text, **{"id": names.get(path)} | given))
+    return requests
 
 
 def _locate(cell: str, table: Path, line: int) -> Path:
     """A relative path starts at the table's folder, or failing that at the current one."""
-    path = Path(cell or f"(the empty audio cell on line {line})")
-    beside = table.parent / path
-    return path if os.path.isfile(path) and not os.path.isfile(beside) else beside  # noqa: PTH113 - never raises
+    written = cell or f"(the empty audio cell on line {line})"
+    places = [folder / path for path in (written.replace("\\", "/"), written) for folder in (table.parent, Path())]
+    return next(filter(os.path.isfile, places), places[0])
+
+
+def _distinct_names(paths: Sequence[Path]) -> dict[Path, str]:
+    """For files that share a name, as much of the path as tells them apart: ann/1 and bo/1."""
+    namesakes, names = defaultdict(set), {}
+    for path in paths:
+        namesakes[path.stem.casefold()].add(path)
+    for group in (group for group in namesakes.values() if len(group) > 1):
+        levels = zip(*(path.absolute().parent.parts for path in group), strict=False)
+        shared = len(list(takewhile(lambda folders: len(set(folders)) == 1, levels)))
+        tails = {path: "/".join(path.absolute().parts[shared:]) for path in group}
+        stems = {path: tail.removesuffix(path.suffix) for path, tail in tails.items()}
+        names |= stems if len(set(stems.values())) == len(group) else tails
+    return names

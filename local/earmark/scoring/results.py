@@ -47,6 +47,8 @@ class SentenceScores(Struct, kw_only=True):
 class Assessment(Struct, kw_only=True):
     id: str
     text: str
+    speaker: str | None = None
+    date: str | None = None
     duration: float | None = None
     status: Status
     message: str | None = None

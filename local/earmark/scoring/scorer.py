@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain, groupby
+from os import PathLike
 from pathlib import Path
 
 import numpy as np
@@ -13,14 +14,17 @@ from earmark.corpus.text import Word
 from earmark.errors import InputError
 from earmark.features.encoder import Encoder
 from earmark.features.extraction import compute_features
-from earmark.io.audio import SAMPLE_RATE, Source, samples_of
+from earmark.io.audio import SAMPLE_RATE, Source, read_audio
 from earmark.parallel import map_on_cores
 from earmark.scoring.acoustic_output import AcousticOutput
 from earmark.scoring.assess import assess
 from earmark.scoring.model import DEFAULT_ALIGNER, DEFAULT_MODEL, Model
 from earmark.scoring.prompt import words_to_read
 from earmark.scoring.request import Request
-from earmark.scoring.results import Assessment
+from earmark.scoring.results import FLAGGED, Assessment
+
+_OTHER_RATES_HZ = (48_000, 24_000)  # near enough to 44,100 and 22,050
+_MOSTLY = 0.7
 
 
 class Scorer:
@@ -55,14 +59,34 @@ class Scorer:
         return list(self.model.config.assessors)
 
     def score(
-        self, audio: Source, text: str, *, phones: str | None = None, assessor: str | None = None, force: bool = False
+        self,
+        audio: Source,
+        text: str,
+        *,
+        sample_rate: int | None = None,
+        phones: str | None = None,
+        assessor: str | None = None,
+        force: bool = False,
     ) -> Assessment:
-        """Bad input raises `InputError`. `force` scores a recording that would be refused."""
-        return self._assess(Request(audio, text, phones), lambda: self.encode(audio), self._rater(assessor), force)
+        """`audio` is a path, a file's bytes, a binary file object, or an array at `sample_rate` (by default 16 kHz).
 
-    def align(self, audio: Source, text: str, *, phones: str | None = None, force: bool = False) -> Assessment:
+        Bad input raises `InputError`. `force` scores a recording that would be refused.
+        """
+        request = Request(audio, text, phones, sample_rate=sample_rate)
+        return self._assess(request, lambda: self.encode(request.source), self._rater(assessor), force)
+
+    def align(
+        self,
+        audio: Source,
+        text: str,
+        *,
+        sample_rate: int | None = None,
+        phones: str | None = None,
+        force: bool = False,
+    ) -> Assessment:
         """As `score`, with times only."""
-        return self._assess(Request(audio, text, phones), lambda: self.encode(audio), None, force)
+        request = Request(audio, text, phones, sample_rate=sample_rate)
+        return self._assess(request, lambda: self.encode(request.source), None, force)
 
     def score_many(
         self, requests: Iterable[Request | tuple[Source, str]], *, assessor: str | None = None, force: bool = False
@@ -81,7 +105,7 @@ class Scorer:
         assess(self.model, [Word("", ((self.model.phones.names[1],),))], self.encode(noise), rater=0, force=True)
 
     def encode(self, audio: Source) -> AcousticOutput:
-        samples = samples_of(audio)
+        samples = read_audio(audio)
         features = compute_features(samples, self.encoder, self.model.projection)
         return self.model.acoustic_output(len(samples) / SAMPLE_RATE, features)
 
@@ -94,16 +118,16 @@ class Scorer:
         self, requests: Iterable[Request | tuple[Source, str]], rater: int | None, force: bool
     ) -> Iterator[Assessment]:
         def assess_all(same_audio: Sequence[Request]) -> list[Assessment]:
-            encode, results = cache(lambda: self.encode(same_audio[0].audio)), []
+            encode, results = cache(lambda: self.encode(same_audio[0].source)), []
             for request in same_audio:
                 try:
                     results.append(self._assess(request, encode, rater, force))
                 except (InputError, OSError) as error:
-                    results.append(Assessment(id=request.name, text=request.text, status="error", message=str(error)))
+                    results.append(_labelled(Assessment(id="", text="", status="error", message=str(error)), request))
             return results
 
         def source(request: Request) -> object:
-            return object() if isinstance(request.audio, np.ndarray) else request.audio
+            return request.audio if isinstance(request.audio, str | PathLike) else object()
 
         typed = (request if isinstance(request, Request) else Request(*request) for request in requests)
         return chain.from_iterable(map_on_cores(assess_all, (list(group) for _, group in groupby(typed, source))))
@@ -113,4 +137,21 @@ class Scorer:
     ) -> Assessment:
         words = words_to_read(request.text, request.phones, self.lexicon, self.model.phones)  # fails fast, so first
         result = assess(self.model, words, encode(), rater, force, any_accent=not request.phones)
-        return replace(result, id=request.name, text=request.text)
+        if isinstance(request.source, np.ndarray) and not force and _share_missed(result) > _MOSTLY:
+            self._refuse_another_rate(request.source, words, rater)
+        return _labelled(result, request)
+
+    def _refuse_another_rate(self, samples: np.ndarray, words: Sequence[Word], rater: int | None) -> None:
+        """An array that came with no rate may not be at 16 kHz, and the learner must not be blamed for that."""
+        for rate in _OTHER_RATES_HZ:
+            if _share_missed(assess(self.model, words, self.encode((samples, rate)), rater, False)) < 1 - _MOSTLY:
+                raise InputError(f"The array fits the text at about {rate:,} Hz, not at 16,000. Give its sample_rate.")
+
+
+def _labelled(result: Assessment, request: Request) -> Assessment:
+    return replace(result, id=request.name, text=request.text, speaker=request.speaker, date=request.date)
+
+
+def _share_missed(result: Assessment) -> float:
+    missed = [word.start is None or word.verdict in FLAGGED for word in result.expected_words]
+    return sum(missed) / len(missed) if missed else 1

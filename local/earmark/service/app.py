@@ -1,7 +1,7 @@
 """The ASGI application."""
 
 import asyncio
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 
 from msgspec.structs import replace
 from starlette.applications import Starlette
@@ -11,7 +11,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from earmark.errors import InputError, TooLongError
-from earmark.io.audio import decode
+from earmark.io.audio import SAMPLE_RATE, decode
 from earmark.report.assessment import as_html, as_json
 from earmark.report.pages import render
 from earmark.scoring.results import Assessment
@@ -36,7 +36,7 @@ def application(scorer: Scorer, limits: Limits) -> Starlette:
         try:
             samples = decode(upload.audio, limits.seconds).samples
             return scorer.score(
-                samples, upload.text, phones=upload.phones, assessor=upload.assessor, force=upload.force
+                (samples, SAMPLE_RATE), upload.text, phones=upload.phones, assessor=upload.assessor, force=upload.force
             )
         except InputError as error:
             raise HTTPException(413 if isinstance(error, TooLongError) else 422, str(error)) from error
@@ -46,7 +46,7 @@ def application(scorer: Scorer, limits: Limits) -> Starlette:
             raise HTTPException(429, f"{limits.queue} recordings are waiting. Try again soon.", {"Retry-After": "2"})
         async with places:
             upload = await receive(request, limits)
-            result = replace(await asyncio.get_running_loop().run_in_executor(worker, assess, upload), id=upload.id)
+            result = replace(await _unless_gone(request, worker.submit(assess, upload)), id=upload.id)
         if request.query_params.get("view") == "html":
             return HTMLResponse(as_html(result), headers={"Content-Security-Policy": "default-src 'none'"})
         return Response(as_json(result, times_only=False), media_type="application/json")
@@ -71,3 +71,14 @@ def application(scorer: Scorer, limits: Limits) -> Starlette:
         Route("/v1/score", score, methods=["POST"]),
     ]
     return Starlette(routes=routes, exception_handlers={HTTPException: refuse})
+
+
+async def _unless_gone(request: Request, job: Future[Assessment]) -> Assessment:
+    """A client that leaves takes its recording out of the queue."""
+    scored = asyncio.wrap_future(job)
+    gone = asyncio.ensure_future(request.receive())  # after the body, only a disconnection can come
+    await asyncio.wait([scored, gone], return_when=asyncio.FIRST_COMPLETED)
+    gone.cancel()
+    if scored.cancel():
+        raise HTTPException(408, "The client left before its turn.")
+    return scored.result()
