@@ -8,7 +8,7 @@ import pytest
 from earmark.alignment.aligner import Aligner, Alignment
 from earmark.alignment.competitors import ABSENT, competitor_ratios
 from earmark.alignment.decoding import Insertion, decode
-from earmark.alignment.gop import Thresholds, gop, phone_means
+from earmark.alignment.gop import GopThresholds, gop, phone_means
 from earmark.alignment.posteriors import Posteriors
 from earmark.alignment.settings import AlignSettings, DecodingPenalties
 from earmark.corpus.phones import PhoneSet
@@ -76,7 +76,7 @@ def test_a_long_passage_is_aligned_between_anchors_as_if_whole():
     assert np.array_equal([pieces.starts, pieces.ends], [whole.starts, whole.ends])
 
 
-def test_rival_ratios_equal_brute_force():
+def test_competitor_ratios_equal_brute_force():
     scores = np.random.default_rng(0).normal(0, 3, size=(12, 3 * len(PHONES))).astype(np.float32)
 
     def best(sounds):
@@ -87,7 +87,9 @@ def test_rival_ratios_equal_brute_force():
     alignment = Alignment([list("abc")], np.array([0, 4, 8]), np.array([4, 8, 12]))
     ratios = competitor_ratios(scores, alignment, np.array([1, 2, 3]))[1]
     assert ratios[ABSENT] == pytest.approx(best("ac") - best("abc"), abs=1e-4)
-    assert ratios[1:] == pytest.approx([best(f"a{rival}c") - best("abc") for rival in PHONES.names[1:]], abs=1e-4)
+    assert ratios[1:] == pytest.approx(
+        [best(f"a{competitor}c") - best("abc") for competitor in PHONES.names[1:]], abs=1e-4
+    )
 
 
 def test_gop_by_hand():
@@ -99,7 +101,7 @@ def test_gop_by_hand():
 
 
 def test_thresholds_by_hand():
-    thresholds = Thresholds.fit(np.array([0.0, -2.0, -1.0, -7.0]), np.array([1, 1, 2, 2]), 3)
+    thresholds = GopThresholds.fit(np.array([0.0, -2.0, -1.0, -7.0]), np.array([1, 1, 2, 2]), 3)
     # Phone 1 has mean 1 and variance 1; phone 2 has mean 4 and variance 9.
     assert thresholds.excess(np.array([-3.0, -3.0]), np.array([1, 2]), alpha=0.5).tolist() == [1.5, -5.5]
 

@@ -5,7 +5,7 @@ from earmark.comparison.recogniser import Recognition
 from earmark.comparison.settings import VoteSettings
 from earmark.comparison.votes.classifier import padded
 from earmark.comparison.votes.sampling import Pair, draw_pairs, is_downvoted, sample
-from earmark.comparison.votes.study import Clip, detection_results, recognition_results
+from earmark.comparison.votes.study import RecognisedClip, detection_results, recognition_results
 from earmark.corpus.utterance import Utterance
 from earmark.errors import InputError
 
@@ -56,7 +56,10 @@ def test_splitting_by_pair_leaks_and_splitting_by_speaker_does_not():
 
 def test_error_rates_and_padding_by_hand():
     said = {"0-0": ("the cat sat", "the cut"), "0-1": ("go", "go")}
-    clips = {name: Clip(name, text.split(), Recognition(heard, [], [], [], [])) for name, (text, heard) in said.items()}
+    clips = {
+        name: RecognisedClip(name, text.split(), Recognition(heard, [], [], [], []))
+        for name, (text, heard) in said.items()
+    }
     value = recognition_results([clip(0, 0, (2, 1)), clip(0, 1, (2, 0))], clips).frame().set_index("metric").value
     assert value[["wer", "cer", "wer-downvoted", "wer-others"]].tolist() == pytest.approx(
         [2 / 4, 5 / 13, 2 / 3, 0], abs=1e-4

@@ -8,7 +8,8 @@ from earmark.corpus.split import balanced_sample
 from earmark.corpus.utterance import Rating, Utterance
 from earmark.evaluation.references import phone_errors, reference_errors
 from earmark.evaluation.settings import LabelSettings
-from earmark.io.kaldi import archive, key_of
+from earmark.io.kaldi import key_of
+from earmark.io.kaldi_archive import archive
 
 NAN = np.nan
 UTTERANCE = Utterance(

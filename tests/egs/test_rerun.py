@@ -15,9 +15,9 @@ import pandas as pd
 import pytest
 import soundfile
 
+from earmark.corpus.supervisions import read_utterances
 from earmark.cuts import store
 from earmark.cuts.aligned import alignment_of, utterance_of
-from earmark.cuts.manifests import read_utterances
 from earmark.evaluation.predictions import read_predictions
 
 SPEAKERS = ["anna", "bo", "chen", "dara"]

@@ -16,7 +16,7 @@ import soundfile
 from praatio.textgrid import openTextgrid
 
 from earmark import Scorer
-from earmark.cuts.manifests import read_utterances
+from earmark.corpus.supervisions import read_utterances
 from earmark.evaluation.predictions import read_predictions
 
 CORPUS = "[corpus]\nspeakers = 6\nutterances_per_speaker = 8\n"

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from lhotse import CutSet, Recording, RecordingSet, SupervisionSegment, SupervisionSet
 
 from earmark.corpus.rejections import read_rejections
+from earmark.corpus.supervisions import read_utterances
 from earmark.corpus.utterance import Rating, Rejection
-from earmark.cuts.manifests import read_utterances
 from earmark.errors import InputError
 from earmark.intake.folder import read_corpus
 from earmark.intake.scales import usual_scale

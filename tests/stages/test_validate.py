@@ -6,8 +6,8 @@ import soundfile
 
 from earmark.config import changed
 from earmark.corpus.rejections import read_rejections
+from earmark.corpus.supervisions import read_utterances
 from earmark.cuts.aligned import Language
-from earmark.cuts.manifests import read_utterances
 from earmark.errors import InputError
 from earmark.stages import manifests, validate
 from earmark.stages.job import Job

@@ -8,7 +8,7 @@ import click
 import pandas as pd
 from common import BOUNDARY_COLUMNS, FOLDER, ROOT, boundary_cells, cost_of, print_table, timit_halves, word_times
 
-from earmark.cuts.manifests import read_utterances
+from earmark.corpus.supervisions import read_utterances
 from earmark.io.audio import read_audio, write_audio
 
 _HELD_OUT = "\n[validation]\ndev_share = 0.02\ntest_share = 0.02\n"  # a recipe needs some, but none is reported

@@ -27,8 +27,9 @@ from common import (
 
 from earmark.corpus.lexicon import Lexicon
 from earmark.corpus.phones import without_stress
+from earmark.corpus.supervisions import read_utterances
 from earmark.corpus.text import pronounce
-from earmark.cuts.manifests import read_recordings, read_utterances
+from earmark.cuts.manifests import read_recordings
 from earmark.features.frames import FRAME_SECONDS
 from earmark.io.audio import read_audio
 from earmark.scoring.model import DEFAULT_MODEL

@@ -35,7 +35,7 @@ AUDIT_COMMAND = "from earmark.cli.audit import audit; audit()"
 
 def real_items(work_dir: Path) -> Items:
     """A corpus's phones with their speakers. Quality is what makes a simulated assessor give the experts' mean."""
-    from earmark.cuts.manifests import read_utterances
+    from earmark.corpus.supervisions import read_utterances
 
     ratings = ratings_of(read_utterances(work_dir / "data" / "valid"))
     items = ratings.groupby(["item", "speaker", "phone", "gender"], as_index=False)["score"].mean()

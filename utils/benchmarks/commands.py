@@ -17,8 +17,9 @@ import numpy as np
 import soundfile
 from common import FOLDER, ROOT, cost_of, print_table, seconds_for
 
+from earmark.corpus.supervisions import read_utterances
 from earmark.corpus.utterance import Utterance
-from earmark.cuts.manifests import read_recordings, read_utterances
+from earmark.cuts.manifests import read_recordings
 from earmark.io.audio import SAMPLE_RATE, read_audio
 
 CLIENTS = 16

@@ -18,6 +18,7 @@ from common import FOLDER, print_table
 
 from earmark.corpus.ratings import Scores
 from earmark.corpus.utterance import SPLITS
+from earmark.scoring.phone_features import LAYOUT
 from earmark.stages.scorer_dataset import ScorerDataset
 from earmark.stages.settings import Settings
 from earmark.training.assessor_adaptation import with_new_assessor
@@ -31,7 +32,7 @@ def marked_by(sentences: Sequence[ScorerExample], columns: list[int]) -> list[Sc
     """The panel's scores become the mean of these assessors, so that nothing of the others leaks in."""
     kept = ((rated.phone_features, Scores(*(level[..., columns] for level in rated.each))) for rated in sentences)
     return [
-        ScorerExample(evidence, each, Scores(*(x.mean(-1, keepdims=True) for x in each))) for evidence, each in kept
+        ScorerExample(features, each, Scores(*(x.mean(-1, keepdims=True) for x in each))) for features, each in kept
     ]
 
 
@@ -40,34 +41,34 @@ def log_loss(network: ScorerNetwork, sentences: Sequence[ScorerExample], column:
     """Nats a phone, for the bias in that column, or for the mean of the panel's probabilities."""
     losses, sizes = [], []
     for start in range(0, len(sentences), 100):
-        evidence, marks, _ = zip(*sentences[start : start + 100], strict=True)
-        output = network(Batch.of(evidence))
+        features, marks, _ = zip(*sentences[start : start + 100], strict=True)
+        output = network(Batch.of(features))
         blind = (output.phone + output.phone_bias).sigmoid().mean(dim=-1, keepdim=True).logit() - output.phone
         output = Output(*(part[..., :1] for part in output))._replace(
             phone_bias=blind if column is None else output.phone_bias[..., [column]]
         )
         losses.append(assessor_losses(output, marks)[0].item())
-        sizes.append(sum(len(sentence.phone) for sentence in evidence))
+        sizes.append(sum(len(sentence.phone) for sentence in features))
     return float(np.average(losses, weights=sizes))
 
 
 @click.command(help=__doc__)
 @click.argument("work", type=FOLDER)
 def main(work: Path) -> None:
-    room = ScorerDataset(Settings(), work / "data/valid", work / "exp/posteriors", work / "exp/gop")
-    train = [rated for _, lesson in room.recordings("train") for rated in lesson.rated()]
-    dev, test = ([lesson.rated()[0] for _, lesson in room.recordings(split)] for split in SPLITS[1:])
-    everyone = list(range(len(room.assessors)))
+    dataset = ScorerDataset(Settings(), work / "data/valid", work / "exp/posteriors", work / "exp/gop")
+    train = [rated for _, recording in dataset.recordings("train", LAYOUT) for rated in recording.rated()]
+    dev, test = ([recording.rated()[0] for _, recording in dataset.recordings(split, LAYOUT)] for split in SPLITS[1:])
+    everyone = list(range(len(dataset.assessors)))
 
     def trained_on(columns: list[int]) -> ScorerNetwork:
         with tempfile.TemporaryDirectory() as folder:
             data = marked_by(train, columns), marked_by(dev, columns)
-            network = new_member(0, settings := room.settings.scorer, len(room.language.phones), data[0][0])
+            network = new_member(0, settings := dataset.settings.scorer, len(dataset.language.phones), data[0][0])
             train_member(0, network, settings, settings, *data, Path(folder) / "a")
             return network
 
     full, rows = trained_on(everyone), []
-    for column, name in enumerate(room.assessors):
+    for column, name in enumerate(dataset.assessors):
         without, theirs = trained_on([other for other in everyone if other != column]), marked_by(test, [column])
         samples = [random.Random(draw).sample(marked_by(dev, [column]), RECORDINGS) for draw in range(DRAWS)]
         started = time.perf_counter()

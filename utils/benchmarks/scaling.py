@@ -12,8 +12,8 @@ import click
 import msgspec
 from common import FOLDER, ROOT, Cost, cost_of, print_table
 
+from earmark.corpus.supervisions import read_utterances
 from earmark.corpus.utterance import Utterance
-from earmark.cuts.manifests import read_utterances
 
 STAGES = {1: "manifests", 2: "validation", 3: "features", 4: "alignment", 5: "DNN-HMM training", 6: "GOP"}
 STAGES |= {7: "scorer training", 8: "results", 11: "scoring every recording"}

@@ -14,7 +14,7 @@ import soundfile
 import torch
 from common import FOLDER, cost_of, model_option, print_table, seconds_for, write_list
 
-from earmark.cuts.manifests import read_utterances
+from earmark.corpus.supervisions import read_utterances
 from earmark.io.audio import SAMPLE_RATE, read_audio
 from earmark.scoring.request import Request
 

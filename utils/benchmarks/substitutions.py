@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Errors in the audio itself, on synthetic speech: are they flagged, and are their neighbours spared?
 
-Each sentence is a recipe's test transcript, said with one typical substitution. The voice is not one of the drills'.
+Each sentence is a recipe's test transcript, said with one typical substitution. Training does not use this voice.
 """
 
 import random
@@ -16,8 +16,8 @@ from common import FOLDER, model_option, print_table, run_list
 
 from earmark.corpus.lexicon import Lexicon
 from earmark.corpus.phones import VOWELS, without_stress
+from earmark.corpus.supervisions import read_utterances
 from earmark.corpus.synthesis import Voice
-from earmark.cuts.manifests import read_utterances
 from earmark.io.audio import SAMPLE_RATE
 from earmark.scoring.request import Request
 from earmark.scoring.results import FLAGGED

@@ -1,7 +1,7 @@
 """How well each phone's neighbourhood would fit if that phone were another, or were not there.
 
 A forced alignment squeezes a wrong phone into three frames and gives the rest to its neighbours, which hides the
-error from GOP. Here every rival gets its own boundaries, between the start of the phone before and the end of the
+error from GOP. Here every competitor gets its own boundaries, between the start of the phone before and the end of the
 phone after.
 """
 
@@ -12,11 +12,11 @@ from earmark.alignment.aligner import Alignment
 from earmark.alignment.topology import STATES_PER_PHONE
 
 ABSENT = 0  # silence's column stands for leaving the phone out
-_PAUSE_FRAMES = 12  # of an adjoining pause, open to a rival
+_PAUSE_FRAMES = 12  # of an adjoining pause, open to a competitor
 
 
 def competitor_ratios(scores: np.ndarray, alignment: Alignment, expected: np.ndarray) -> np.ndarray:
-    """(spoken phones, phones): each rival's log likelihood less the expected phone's."""
+    """(spoken phones, phones): each competitor's log likelihood less the expected phone's."""
     starts, ends = alignment.starts, alignment.ends
     joined = ends[:-1] == starts[1:]
     has_left, has_right = np.append(False, joined), np.append(joined, False)
@@ -44,8 +44,8 @@ def _fit_competitors(
         lead_in = _through(origin, span[:, left[index]], left[index] == 0)
         lead_out = _through(origin, span[::-1, right[index], ::-1], right[index] == 0)[::-1]
         totals[index, ABSENT] = np.max(lead_in + lead_out)
-        for rival in range(1, scores.shape[1]):
-            totals[index, rival] = np.max(_through(lead_in, span[:, rival], False) + lead_out)
+        for competitor in range(1, scores.shape[1]):
+            totals[index, competitor] = np.max(_through(lead_in, span[:, competitor], False) + lead_out)
     return totals
 
 

@@ -18,7 +18,7 @@ def phone_means(frames: np.ndarray, alignment: Alignment) -> np.ndarray:
 
 
 def log_ratios(mean_log_posteriors: np.ndarray, expected: np.ndarray) -> np.ndarray:
-    """(spoken phones, phones): how much likelier the expected phone is than each rival, per frame."""
+    """(spoken phones, phones): how much likelier the expected phone is than each competitor, per frame."""
     return np.take_along_axis(mean_log_posteriors, expected[:, None], axis=1) - mean_log_posteriors
 
 
@@ -28,14 +28,14 @@ def gop(mean_log_posteriors: np.ndarray, expected: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Thresholds:
+class GopThresholds:
     """Eq. 2.30: a phone is wrong if its distance, -GOP, is over T = mean + α variance + β."""
 
     means: np.ndarray  # of the distance, for each phone
     variances: np.ndarray
 
     @classmethod
-    def fit(cls, scores: np.ndarray, expected: np.ndarray, phones: int) -> "Thresholds":
+    def fit(cls, scores: np.ndarray, expected: np.ndarray, phones: int) -> "GopThresholds":
         scores, expected = scores[~np.isnan(scores)], expected[~np.isnan(scores)]
         if not len(scores):
             return cls(np.zeros(phones), np.zeros(phones))

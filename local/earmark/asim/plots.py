@@ -14,7 +14,7 @@ from earmark.report.figures import BLUE, GREEN, GREY, RED, figure
 Span = tuple[str, int, int]  # a phone, with its first frame and its end
 
 _MARKS = ListedColormap(["#cfe8da", RED])
-_RIVALS_SHOWN = 14
+_COMPETITORS_SHOWN = 14
 
 
 def heat_map(values: pd.DataFrame, unit: str, colours: str = "Blues") -> Figure:
@@ -93,12 +93,12 @@ def attention(curves: Mapping[str, np.ndarray], spans: Sequence[Span], errors: p
 
 
 def gop_alignment(log_posteriors: np.ndarray, phones: Sequence[str], spans: Sequence[Span], title: str) -> Figure:
-    """Figures 3.2 and 3.3, from (frames, phones) log posteriors, for the expected phones and their nearest rivals."""
+    """Figures 3.2 and 3.3, from (frames, phones) log posteriors, for the expected phones and their competitors."""
     frames = np.concatenate([np.arange(start, end) for _, start, end in spans])
     means = np.stack([log_posteriors[start:end].mean(axis=0) for _, start, end in spans])
     gop, best = means - means.max(axis=1, keepdims=True), log_posteriors[frames].argmax(axis=1)
     wanted = [phones.index(name) for name, _, _ in spans] + best.tolist()
-    shown = list(dict.fromkeys([*wanted, *np.argsort(-gop.max(axis=0))]))[: max(_RIVALS_SHOWN, len(set(wanted)))]
+    shown = list(dict.fromkeys([*wanted, *np.argsort(-gop.max(axis=0))]))[: max(_COMPETITORS_SHOWN, len(set(wanted)))]
 
     drawn = figure(1.2 + 0.2 * len(shown))
     dots, heat = drawn.subplots(1, 2, sharex=True, sharey=True)

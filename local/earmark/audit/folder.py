@@ -7,7 +7,7 @@ from earmark.audit.design import build_design
 from earmark.audit.neural import add_neural_evidence
 from earmark.audit.ratings import ratings_of
 from earmark.audit.results import Audit
-from earmark.cuts.manifests import read_utterances
+from earmark.corpus.supervisions import read_utterances
 from earmark.errors import InputError
 
 CORPUS = Path("data/valid")

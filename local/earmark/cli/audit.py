@@ -27,7 +27,7 @@ def audit(ratings: Path, as_json: bool, html: Path | None, out_dir: Path | None)
     from earmark.report.audit import panel_sheet, summary, write_audit
 
     if ratings.is_dir():
-        from earmark.audit.folder import audit_work_folder  # lhotse and torch take seconds to import
+        from earmark.audit.folder import audit_work_folder
 
         result = audit_work_folder(ratings)
     else:

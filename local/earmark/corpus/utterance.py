@@ -11,6 +11,7 @@ BEST_PHONE_SCORE = 2.0  # 1 is a heavy accent; 0 is wrong or missing
 BEST_SCORE = 10.0  # for words and sentences
 WORD_ASPECTS = ("accuracy", "stress", "total")
 SENTENCE_ASPECTS = ("accuracy", "fluency", "prosody", "total")
+CONSOLIDATED = ("MAX", "AND0", "AND1", "dawid-skene")  # references that combine a panel's marks
 
 
 class Rating(Struct, omit_defaults=True, forbid_unknown_fields=True):

@@ -2,8 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from earmark.corpus.utterance import BEST_PHONE_SCORE, BEST_SCORE, SENTENCE_ASPECTS, WORD_ASPECTS, Rating, Utterance
-from earmark.evaluation.references import CONSOLIDATED
+from earmark.corpus.utterance import (
+    BEST_PHONE_SCORE,
+    BEST_SCORE,
+    CONSOLIDATED,
+    SENTENCE_ASPECTS,
+    WORD_ASPECTS,
+    Rating,
+    Utterance,
+)
 
 RESERVED_ASSESSORS = (*CONSOLIDATED, "mean", "all", "each", "votes")  # references in results.tsv
 

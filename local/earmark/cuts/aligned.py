@@ -12,8 +12,9 @@ from earmark.alignment.aligner import Alignment
 from earmark.alignment.graph import Variants
 from earmark.corpus.lexicon import Lexicon
 from earmark.corpus.phones import PhoneSet
+from earmark.corpus.supervisions import from_custom
 from earmark.corpus.utterance import Split, Utterance
-from earmark.cuts import manifests, store
+from earmark.cuts import store
 from earmark.features.frames import FRAME_SECONDS
 from earmark.io import kaldi
 from earmark.io.files import writing
@@ -39,7 +40,7 @@ def variants_of(utterance: Utterance, look_up: Callable[[str], Variants]) -> lis
 
 
 def utterance_of(cut: MonoCut) -> Utterance:
-    return manifests.utterance_of(cut.supervisions[0])
+    return from_custom(cut.id, cut.supervisions[0].custom)
 
 
 def attach(cut: MonoCut, alignment: Alignment, phone_scores: np.ndarray | None = None) -> MonoCut:

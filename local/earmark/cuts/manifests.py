@@ -4,17 +4,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from urllib.parse import unquote
 
-import msgspec
 from lhotse import AudioSource, Recording, RecordingSet, SupervisionSegment, SupervisionSet
 
+from earmark.corpus.supervisions import SUPERVISIONS, to_custom
 from earmark.corpus.utterance import Utterance
-from earmark.errors import InputError
 from earmark.io.audio import Audio
 from earmark.io.files import atomic, read_text, write_text
 from earmark.io.kaldi import key_of
 
-FORMAT_VERSION = 1
-RECORDINGS, SUPERVISIONS = "recordings.jsonl.gz", "supervisions.jsonl.gz"
+RECORDINGS = "recordings.jsonl.gz"
 _AUDIO_DIGESTS = "audio.sha256"
 
 
@@ -33,18 +31,8 @@ def supervision_of(utterance: Utterance, recording: Recording) -> SupervisionSeg
         text=" ".join(utterance.words),
         speaker=utterance.speaker,
         gender=utterance.metadata.get("gender"),
-        custom={"earmark_format": FORMAT_VERSION, "utterance": msgspec.to_builtins(utterance)},
+        custom=to_custom(utterance),
     )
-
-
-def utterance_of(supervision: SupervisionSegment) -> Utterance:
-    custom = supervision.custom or {}
-    if custom.get("earmark_format") != FORMAT_VERSION:
-        raise InputError(
-            f"Supervision {supervision.id} has format {custom.get('earmark_format')}, and this earmark reads "
-            f"format {FORMAT_VERSION}. Upgrade earmark, or run the recipe again from stage 1."
-        )
-    return msgspec.convert(custom["utterance"], Utterance)
 
 
 def write_manifests(folder: Path, entries: Iterable[tuple[Utterance, Recording]]) -> None:
@@ -57,16 +45,6 @@ def write_manifests(folder: Path, entries: Iterable[tuple[Utterance, Recording]]
         for utterance, recording in entries:
             recordings.write(recording)
             supervisions.write(supervision_of(utterance, recording))
-
-
-def read_utterances(folder: Path) -> list[Utterance]:
-    return list(iter_utterances(folder))
-
-
-def iter_utterances(folder: Path) -> Iterator[Utterance]:
-    if not (folder / SUPERVISIONS).is_file():
-        raise InputError(f"{folder}: no {SUPERVISIONS} here. Run the recipe up to stage 2 first.")
-    return map(utterance_of, SupervisionSet.from_jsonl_lazy(folder / SUPERVISIONS))
 
 
 def iter_recordings(folder: Path) -> Iterator[Recording]:

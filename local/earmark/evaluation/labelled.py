@@ -11,11 +11,11 @@ from msgspec.structs import replace
 from earmark.corpus.leaks import Familiar
 from earmark.corpus.phones import SILENCE, PhoneSet
 from earmark.corpus.ratings import Scores, assessors_of
-from earmark.corpus.utterance import SPLITS, Split
+from earmark.corpus.utterance import CONSOLIDATED, SPLITS, Split
 from earmark.cuts import store
 from earmark.cuts.aligned import PHONES, alignment_of, utterance_of
 from earmark.evaluation.dawid_skene import DawidSkene
-from earmark.evaluation.references import CONSOLIDATED, reference_errors
+from earmark.evaluation.references import reference_errors
 from earmark.evaluation.settings import LabelSettings
 from earmark.evaluation.windows import Windows
 

@@ -8,8 +8,6 @@ from earmark.corpus.ratings import Scores
 from earmark.corpus.utterance import Utterance
 from earmark.evaluation.settings import LabelSettings
 
-CONSOLIDATED = ("MAX", "AND0", "AND1", "dawid-skene")  # the last is fitted on train, and `Labelled` adds it
-
 
 def phone_errors(utterance: Utterance, assessors: Sequence[str], phones: int, settings: LabelSettings) -> np.ndarray:
     """(phones, assessors): 1 for an error, 0 for none, NaN where unrated."""

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from sklearn.dummy import DummyClassifier
 
-from earmark.alignment.gop import Thresholds
+from earmark.alignment.gop import GopThresholds
 from earmark.corpus.utterance import SENTENCE_ASPECTS, WORD_ASPECTS, Split
 from earmark.evaluation.labelled import Labelled
 from earmark.evaluation.metrics import auc, best_threshold, detection, mean, regression, severe_errors
@@ -43,7 +43,7 @@ class Scoreboard:
 
     def gop(self, name: str, scores: Mapping[Split, np.ndarray]) -> Results:
         classes = 1 + max(part.phones.max() for part in self.labelled.values())
-        thresholds = Thresholds.fit(scores["train"], self.labelled["train"].phones, classes)
+        thresholds = GopThresholds.fit(scores["train"], self.labelled["train"].phones, classes)
 
         def excess(split: Split, alpha: float) -> Predictions:
             part = self.labelled[split]

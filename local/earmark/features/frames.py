@@ -8,6 +8,8 @@
 This is Kaldi's snip_edges=false, and lhotse's.
 """
 
+from functools import cache
+
 import numpy as np
 
 from earmark.io.audio import SAMPLE_RATE
@@ -18,6 +20,7 @@ ENCODER_STRIDE = 2  # frames to an encoder frame
 
 _SPEECH_RMS = 0.1
 _DITHER_RMS = _SPEECH_RMS / 1000  # 60 dB down: digital silence then looks like a quiet room
+_USUAL_SAMPLES = 20 * SAMPLE_RATE
 
 
 def frame_count(samples: int) -> int:
@@ -33,7 +36,7 @@ def normalise_loudness(samples: np.ndarray) -> np.ndarray:
     power = np.sort(frame_power(samples))[::-1]
     loud = power[min(10, len(power) - 1)]  # not the very loudest, which may be a click
     speech_rms = np.sqrt(np.minimum(power[power >= loud / 300], loud).mean())
-    dither = np.random.default_rng(0).standard_normal(len(samples), np.float32) * _DITHER_RMS
+    dither = _usual_dither()[: len(samples)] if len(samples) <= _USUAL_SAMPLES else _dither(len(samples))
     return (samples - samples.mean()) * np.float32(_SPEECH_RMS / max(speech_rms, 1e-7)) + dither
 
 
@@ -46,3 +49,12 @@ def cut_at_pauses(samples: np.ndarray, longest_frames: int) -> list[int]:
         first, last = cuts[-1] + longest_frames // 2, min(cuts[-1] + longest_frames, frames - longest_frames // 4)
         cuts.append((first + int(loudness[first:last].argmin())) // ENCODER_STRIDE * ENCODER_STRIDE)
     return [*cuts, frames]
+
+
+def _dither(samples: int) -> np.ndarray:
+    return np.random.default_rng(0).standard_normal(samples, np.float32) * _DITHER_RMS
+
+
+@cache
+def _usual_dither() -> np.ndarray:
+    return _dither(_USUAL_SAMPLES)

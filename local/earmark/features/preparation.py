@@ -18,7 +18,6 @@ from earmark.io.cache import cached
 from earmark.io.files import read_text, write_bytes
 from earmark.io.hub import locate, pinned_revision
 from earmark.runtime.graph import weight_names, with_weights
-from earmark.runtime.int8 import quantise
 
 _VERSION = "1"  # of what `_prepare` writes
 _NETWORK, _FACTS = "encoder.onnx", "facts.json"
@@ -72,7 +71,8 @@ def adapted(weights: Mapping[str, np.ndarray], adapter: Mapping[str, np.ndarray]
 
 
 def _prepare(settings: EncoderSettings, graph: bytes, adapter: Path | None, out: Path) -> None:
-    from earmark.io.checkpoint import Checkpoint  # with all that downloading needs
+    from earmark.io.checkpoint import Checkpoint  # these are slow to import, and seldom needed
+    from earmark.runtime.int8 import quantise
 
     config = read_config(settings)
     family = FAMILIES[config["model_type"]]

@@ -8,7 +8,7 @@ _PAIR_SAMPLES = ENCODER_STRIDE * FRAME_SAMPLES
 _SMOOTHING = 3  # these three are in encoder frames, of 20 ms
 _MARGIN = 9  # kept on each side of any sound
 _SHORTEST_SKIP = 4
-_ABOVE_FLOOR = 10**0.6  # silence is within 6 dB of the background,
+_ABOVE_FLOOR = 10**0.9  # silence is within 9 dB of the background,
 _BELOW_SPEECH = 10**-2.5  # and 25 dB below the loud sounds; so in strong noise, which may hide speech, there is none
 
 

@@ -62,8 +62,8 @@ def with_deltas(features: np.ndarray) -> np.ndarray:
 
 
 def power_spectrum(frames: np.ndarray) -> np.ndarray:
-    spectrum = np.fft.rfft(frames)
-    return np.square(spectrum.real) + np.square(spectrum.imag)
+    spectrum = np.fft.rfft(frames, norm="ortho")  # with no norm, numpy works in double precision
+    return (np.square(spectrum.real) + np.square(spectrum.imag)) * frames.shape[1]
 
 
 def _energy_and_power(windows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -57,6 +57,6 @@ def fetch_span(name: str, revision: str, file: str, span: range) -> Path:
 
 def _client() -> ModuleType:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    import huggingface_hub
+    import huggingface_hub.constants
 
     return huggingface_hub

@@ -1,18 +1,11 @@
-"""Kaldi's files: data-directory tables, archives and CTM.
-
-kaldiio has its own licence and can run pipes and unpickle entries, so it stays in this module and only writes.
-"""
+"""Kaldi's text files: data-directory tables and CTM."""
 
 import subprocess
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
-import numpy as np
-
 from earmark.errors import InputError
-from earmark.io.files import atomic, read_text, writing
+from earmark.io.files import atomic, read_text
 
 
 def read_pairs(path: Path) -> list[tuple[str, str]]:
@@ -37,23 +30,6 @@ def run_pipe(command: str, target: Path, working_folder: Path) -> None:
 def key_of(name: str) -> str:
     """A name that is safe as a Kaldi key and as a file name. Spaces, slashes and the like are percent-encoded."""
     return "".join(letter if letter.isalnum() or letter in "-_.'" else quote(letter, safe="") for letter in name)
-
-
-@contextmanager
-def archive(ark: Path) -> Iterator[Callable[[str, np.ndarray], None]]:
-    """Gives a function that adds an array to `ark`. Its index is beside it, with the extension .scp."""
-    import kaldiio
-
-    target = ark.resolve()
-
-    def add(name: str, array: np.ndarray) -> None:
-        key = key_of(name)
-        # kaldiio's own index would point at the temporary name.
-        index.write(f"{key} {target}:{file.tell() + len(key.encode()) + 1}\n")
-        kaldiio.save_ark(file, {key: np.ascontiguousarray(array, np.float32)})
-
-    with writing(ark.with_suffix(".scp")) as index, atomic(ark) as partial, partial.open("wb") as file:
-        yield add
 
 
 def ctm_line(utterance_id: str, start_seconds: float, end_seconds: float, label: str) -> str:

@@ -16,13 +16,13 @@ class Picture:
         self.caption, self.uri = caption, image_uri(drawn)
 
 
-class Section:
+class PageSection:
     """One inside another is folded away. One with nothing to show is left out."""
 
-    def __init__(self, title: str, parts: Iterable["Table | Picture | Section"], lead: str = "") -> None:
+    def __init__(self, title: str, parts: Iterable["Table | Picture | PageSection"], lead: str = "") -> None:
         self.title, self.lead = title, lead
         self.parts = [part for part in parts if not isinstance(part, Table) or part.rows]
 
 
-def write_page(path: Path, notes: Sequence[str], sections: Sequence[Section]) -> None:
+def write_page(path: Path, notes: Sequence[str], sections: Sequence[PageSection]) -> None:
     write_text(path, render("run.html", notes=notes, sections=sections))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from earmark.evaluation.references import CONSOLIDATED
+from earmark.corpus.utterance import CONSOLIDATED
 
 FOOTER = "Thresholds were tuned on dev. Intervals are 95%, from a bootstrap over speakers and over any seeds."
 _BASELINES = ("most-frequent", "stratified", "gop", "gop-encoder")

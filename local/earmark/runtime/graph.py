@@ -7,9 +7,9 @@ weights as scoring, and a pretrained encoder's graph can travel without its chec
 from collections.abc import Mapping
 
 import numpy as np
-import onnx
 from google.protobuf.message import DecodeError
-from onnx import AttributeProto, helper, numpy_helper
+
+from earmark.runtime.schema import AttributeProto, GraphProto, ModelProto, TensorProto
 
 WEIGHT = "weight"  # the doc string that marks such an input
 OPSET, IR_VERSION = 20, 9
@@ -24,7 +24,7 @@ def weight_names(graph: bytes) -> list[str]:
     return [entry.name for entry in _parsed(graph).graph.input if entry.doc_string == WEIGHT]
 
 
-def with_weights(graph: bytes, weights: Mapping[str, np.ndarray]) -> onnx.ModelProto:
+def with_weights(graph: bytes, weights: Mapping[str, np.ndarray]) -> ModelProto:
     model = _parsed(graph)
     for entry in [entry for entry in model.graph.input if entry.doc_string == WEIGHT]:
         if entry.name not in weights:
@@ -34,19 +34,20 @@ def with_weights(graph: bytes, weights: Mapping[str, np.ndarray]) -> onnx.ModelP
             not size.dim_param and size.dim_value != actual for size, actual in zip(sizes, array.shape, strict=True)
         ):
             raise GraphError(f"{entry.name} has the wrong shape")
-        model.graph.initializer.append(numpy_helper.from_array(array.astype(np.float32, copy=False), entry.name))
+        data = array.astype("<f4", copy=False).tobytes()
+        model.graph.initializer.add(name=entry.name, dims=array.shape, data_type=TensorProto.FLOAT, raw_data=data)
         model.graph.input.remove(entry)
     return model
 
 
-def model_of(graph: onnx.GraphProto) -> onnx.ModelProto:
-    return helper.make_model(graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=IR_VERSION)
+def model_of(graph: GraphProto) -> ModelProto:
+    return ModelProto(graph=graph, opset_import=[{"domain": "", "version": OPSET}], ir_version=IR_VERSION)
 
 
-def _parsed(data: bytes) -> onnx.ModelProto:
+def _parsed(data: bytes) -> ModelProto:
     """The graph may be a stranger's. Only standard operators pass, with no loop and no tensor kept in another file."""
     try:
-        graph = onnx.ModelProto.FromString(data).graph
+        graph = ModelProto.FromString(data).graph
     except DecodeError as error:
         raise GraphError("a graph is not an ONNX file") from error
     for node in graph.node:
@@ -55,4 +56,4 @@ def _parsed(data: bytes) -> onnx.ModelProto:
             for entry in node.attribute
         ):
             raise GraphError(f"a graph's {node.op_type} is more than plain arithmetic")
-    return model_of(helper.make_graph(graph.node, "network", graph.input, graph.output))
+    return model_of(GraphProto(name="network", node=graph.node, input=graph.input, output=graph.output))

@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 
 import numpy as np
-from onnx import TensorProto, helper
 
 from earmark.runtime.graph import WEIGHT, GraphError, model_of, with_weights
+from earmark.runtime.schema import GraphProto, TensorProto
 from earmark.runtime.session import ERRORS, open_session
+
+_TYPES = {TensorProto.FLOAT: np.float32, TensorProto.INT64: np.int64, TensorProto.BOOL: np.bool_}
 
 
 class Network:
@@ -19,9 +21,7 @@ class Network:
             self._session = open_session(model.SerializeToString())
         except ERRORS as error:
             raise GraphError(error) from error
-        self._types = {
-            entry.name: helper.tensor_dtype_to_np_dtype(entry.type.tensor_type.elem_type) for entry in model.graph.input
-        }
+        self._types = {entry.name: _TYPES[entry.type.tensor_type.elem_type] for entry in model.graph.input}
 
     def __call__(self, **inputs: np.ndarray) -> list[np.ndarray]:
         """The graph takes those of the inputs that it names."""
@@ -32,11 +32,14 @@ class Linear:
     """A product with a fixed matrix. numpy's would start BLAS's threads, which spin and can change the rounding."""
 
     def __init__(self, matrix: np.ndarray) -> None:
-        rows, product = (helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in ("rows", "product"))
-        weight = helper.make_tensor_value_info("matrix", TensorProto.FLOAT, matrix.shape, WEIGHT)
-        node = helper.make_node("MatMul", ["rows", "matrix"], ["product"])
-        graph = model_of(helper.make_graph([node], "linear", [rows, weight], [product]))
-        self._network = Network(graph.SerializeToString(), {"matrix": matrix})
+        graph = GraphProto()
+        graph.node.add(op_type="MatMul", input=["rows", "matrix"], output=["product"])
+        entries = graph.input.add(name="matrix", doc_string=WEIGHT), graph.input.add(name="rows")
+        for entry in (*entries, graph.output.add(name="product")):
+            entry.type.tensor_type.elem_type = TensorProto.FLOAT
+        for size in matrix.shape:
+            entries[0].type.tensor_type.shape.dim.add(dim_value=size)
+        self._network = Network(model_of(graph).SerializeToString(), {"matrix": matrix})
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         return self._network(rows=rows)[0]

@@ -78,8 +78,10 @@ def observe(
     decoded, _, alignment, sharp = aligned
     if alignment is None or sharp is None:
         return None
-    align = decoded.aligner(alignment.as_said, phones)
-    own = [(posteriors, align(posteriors.log_likelihoods)) for posteriors in acoustic.by_network]
+    own = [(acoustic.together, alignment)]
+    if len(acoustic.by_network) > 1:
+        align = decoded.aligner(alignment.as_said, phones)
+        own = [(posteriors, align(posteriors.log_likelihoods)) for posteriors in acoustic.by_network]
     views = [
         extract(*pair, acoustic.encoder, phones, layout)
         for pair in own + [(posteriors, sharp) for posteriors in acoustic.by_network]

@@ -6,7 +6,7 @@ from earmark.asim.variants import SCORER
 from earmark.audit.folder import PREDICTIONS, audit_corpus
 from earmark.console import log
 from earmark.corpus.ratings import assessors_of
-from earmark.cuts.manifests import read_utterances
+from earmark.corpus.supervisions import read_utterances
 from earmark.report.audit import write_audit
 from earmark.stages.job import Job
 

@@ -11,9 +11,10 @@ from pathlib import Path
 import msgspec
 
 from earmark.console import log, progress
+from earmark.corpus.supervisions import iter_utterances, read_utterances
 from earmark.corpus.utterance import SPLITS, Utterance
 from earmark.cuts import store
-from earmark.cuts.manifests import iter_recordings, iter_utterances, read_audio_digests, read_utterances
+from earmark.cuts.manifests import iter_recordings, read_audio_digests
 from earmark.errors import InputError
 from earmark.features.extraction import compute_features
 from earmark.features.frames import normalise_loudness

@@ -14,7 +14,7 @@ from earmark.console import progress
 from earmark.corpus.utterance import Split
 from earmark.cuts import aligned, store
 from earmark.cuts.aligned import Language, utterance_of
-from earmark.io.kaldi import archive
+from earmark.io.kaldi_archive import archive
 from earmark.stages.job import Job
 from earmark.stages.posteriors import INPUTS, Networks
 

@@ -11,7 +11,7 @@ from earmark.evaluation.confidence import UNTOUCHED
 from earmark.evaluation.labelled import read_labelled, reported_splits
 from earmark.io.files import read_text
 from earmark.report import summary
-from earmark.report.sections import Section, write_page
+from earmark.report.sections import PageSection, write_page
 from earmark.stages.job import Job
 from earmark.stages.posteriors import Networks
 from earmark.stages.score import CLAIMS, NOTES, RESULTS
@@ -34,10 +34,10 @@ def report(job: Job, data: Path, posteriors: Path, gop: Path, models: Path, scor
     fullest_first = sorted(names, key=lambda name: name not in with_bias)
     chosen = close_ups.choose(part, phones, settings.labels)
 
-    def about(model: str) -> Section:
+    def about(model: str) -> PageSection:
         seeds = [run for run in finished if run.model == model]
         tags = summary.wrong_tag_table(results, model, assessors)
-        return Section(
+        return PageSection(
             model,
             [
                 figures.training_curves(seeds, models),
@@ -47,26 +47,28 @@ def report(job: Job, data: Path, posteriors: Path, gop: Path, models: Path, scor
         )
 
     sections = [
-        Section("The thesis's claims", [figures.claims_table(scores / CLAIMS)], _CLAIMS_LEAD),
-        Section(
+        PageSection("The thesis's claims", [figures.claims_table(scores / CLAIMS)], _CLAIMS_LEAD),
+        PageSection(
             "Accuracy",
             [
                 *summary.headline_tables(results, [*names, UNTOUCHED], assessors),
                 *figures.f1_by_phone(labelled, split, first_seeds, phones, models, out),
             ],
         ),
-        Section(
+        PageSection(
             "Assessors",
             [*summary.label_tables(every_split, split, assessors), *figures.agreement_by_phone(part, phones, out)],
         ),
-        Section(
+        PageSection(
             "Speaker factors",
             [*figures.factor_classes(labelled["train"], finished), *summary.factor_tables(results, names, assessors)],
         ),
-        Section("L_A and L_b", summary.bias_tables(results, names, assessors)),
-        Section("Each model", map(about, progress(fullest_first, "drawing"))),
-        Section("Attention", close_ups.attention_pictures(chosen, first_seeds, models)),
-        Section("GOP", close_ups.gop_pictures(chosen, phones, Networks(posteriors, "fbank", settings).held_out_for)),
+        PageSection("L_A and L_b", summary.bias_tables(results, names, assessors)),
+        PageSection("Each model", map(about, progress(fullest_first, "drawing"))),
+        PageSection("Attention", close_ups.attention_pictures(chosen, first_seeds, models)),
+        PageSection(
+            "GOP", close_ups.gop_pictures(chosen, phones, Networks(posteriors, "fbank", settings).held_out_for)
+        ),
     ]
     write_page(out / "index.html", [*read_text(scores / NOTES).splitlines(), summary.FOOTER], sections)
     log(f"The report is {out / 'index.html'}.")

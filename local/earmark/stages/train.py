@@ -6,6 +6,7 @@ from earmark.asim.factors import check_factors
 from earmark.asim.variants import Run, runs
 from earmark.config import Section
 from earmark.console import log
+from earmark.corpus.supervisions import read_utterances
 from earmark.errors import DivergedError
 from earmark.io.files import read_text, write_text
 from earmark.stages import record
@@ -28,8 +29,6 @@ def plan(job: Job, data: Path, features: Path, posteriors: Path, gop: Path, out:
         if record.begin(out / run.folder, sections_of(run, settings), list(inputs), functions=[function]):
             pending.append(run)
     if factors := {run.model: run.asim.factors for run in pending if run.asim and run.asim.factors}:
-        from earmark.cuts.manifests import read_utterances  # lhotse imports torch
-
         check_factors(factors, read_utterances(data))
     names = [run.folder for run in pending]
     write_text(out / _PENDING, "\n".join(names))

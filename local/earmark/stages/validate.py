@@ -15,17 +15,12 @@ from earmark.corpus.phones import PhoneSet
 from earmark.corpus.rejections import REJECTED, read_rejections, write_rejections
 from earmark.corpus.settings import ValidationSettings
 from earmark.corpus.split import complete_splits
+from earmark.corpus.supervisions import read_utterances
 from earmark.corpus.text import pronounce
 from earmark.corpus.utterance import SPLITS, Rejection, Utterance
 from earmark.corpus.validation import faults
 from earmark.cuts.aligned import LEXICON, OWN_LEXICON, PHONES, variants_of
-from earmark.cuts.manifests import (
-    read_audio_digests,
-    read_recordings,
-    read_utterances,
-    write_audio_digests,
-    write_manifests,
-)
+from earmark.cuts.manifests import read_audio_digests, read_recordings, write_audio_digests, write_manifests
 from earmark.errors import InputError
 from earmark.features.frames import FRAME_SECONDS
 from earmark.io.kaldi import key_of

@@ -10,17 +10,17 @@ from earmark.comparison.comparer import Comparer
 from earmark.comparison.settings import ENGLISH_RECOGNISER
 from earmark.comparison.votes import sampling, study
 from earmark.comparison.votes import tables as views
-from earmark.comparison.votes.sampling import Design, draw_pairs, is_downvoted
-from earmark.comparison.votes.study import Clip
+from earmark.comparison.votes.sampling import Pairing, draw_pairs, is_downvoted
+from earmark.comparison.votes.study import RecognisedClip
 from earmark.console import log, progress
 from earmark.corpus.rejections import REJECTED, read_rejections, write_rejections
+from earmark.corpus.supervisions import read_utterances
 from earmark.corpus.tables import write_table
 from earmark.corpus.utterance import Rejection, Utterance
-from earmark.cuts.manifests import read_utterances
 from earmark.errors import InputError
 from earmark.io.audio import read_audio
 from earmark.io.files import read_text, write_text
-from earmark.report.sections import Picture, Section, write_page
+from earmark.report.sections import PageSection, Picture, write_page
 from earmark.scoring.scorer import Scorer
 from earmark.stages import manifests
 from earmark.stages.job import Job
@@ -53,11 +53,11 @@ def recognise(job: Job, data: Path, out: Path) -> None:
     scorer = Scorer.load() if comparer.recogniser.is_english else None
     synthesised = cache(comparer.synthesised)
 
-    def clip_of(utterance: Utterance) -> Clip | Rejection:
+    def clip_of(utterance: Utterance) -> RecognisedClip | Rejection:
         try:
             text, samples = " ".join(utterance.words), read_audio(Path(utterance.audio))
             words = comparer.recogniser.alphabet.spell(text)
-            clip = Clip(utterance.id, words, comparer.recogniser.recognise(samples, words))
+            clip = RecognisedClip(utterance.id, words, comparer.recogniser.recognise(samples, words))
             if design.expert == "synthesised":
                 clip.synthesised = synthesised(tuple(words))
             if scorer:
@@ -70,15 +70,17 @@ def recognise(job: Job, data: Path, out: Path) -> None:
     for first in progress(job.share(range(0, len(utterances), _CLIPS_IN_A_SHARD)), f"recognising {job.number}"):
         if not (shard := out / "clips" / f"{first:07d}.json").exists():
             outcomes = list(map(clip_of, utterances[first : first + _CLIPS_IN_A_SHARD]))
-            sorted_out = [[outcome for outcome in outcomes if isinstance(outcome, kind)] for kind in (Clip, Rejection)]
+            sorted_out = [
+                [outcome for outcome in outcomes if isinstance(outcome, kind)] for kind in (RecognisedClip, Rejection)
+            ]
             write_text(shard, msgspec.json.encode(sorted_out).decode())
 
 
 def detect(job: Job, data: Path, recognised: Path, out: Path) -> None:
     settings, design = job.settings.votes, _design(data)
-    clips, rejections = dict[str, Clip](), read_rejections(data)
+    clips, rejections = dict[str, RecognisedClip](), read_rejections(data)
     for shard in sorted(recognised.glob("clips/*.json")):
-        kept, rejected = msgspec.json.decode(read_text(shard), type=tuple[list[Clip], list[Rejection]])
+        kept, rejected = msgspec.json.decode(read_text(shard), type=tuple[list[RecognisedClip], list[Rejection]])
         clips |= {clip.id: clip for clip in kept}
         rejections += rejected
     write_rejections(out, rejections)
@@ -101,12 +103,12 @@ def detect(job: Job, data: Path, recognised: Path, out: Path) -> None:
         Picture("The scores of all characters (Figure 2)", views.histograms(characters)),
         Picture("Each comparison against the baseline (Figure 3)", views.scatters(characters)),
     ]
-    write_page(out / "index.html", notes, [Section("Down-votes", tables), Section("Scores", pictures)])
+    write_page(out / "index.html", notes, [PageSection("Down-votes", tables), PageSection("Scores", pictures)])
 
 
-def _design(data: Path) -> Design:
-    return msgspec.json.decode(read_text(data / _DESIGN), type=Design)
+def _design(data: Path) -> Pairing:
+    return msgspec.json.decode(read_text(data / _DESIGN), type=Pairing)
 
 
-def _notes(design: Design) -> list[str]:
+def _notes(design: Pairing) -> list[str]:
     return [*design.notes, _EXPERTS[design.expert], *[_INVALIDATED] * design.with_invalidated]

@@ -15,7 +15,7 @@ from earmark.errors import InputError
 ExpertKind = Literal["recorded", "synthesised"]
 
 
-class Design(Struct):
+class Pairing(Struct):
     expert: ExpertKind
     with_invalidated: bool
     notes: list[str]  # why the paper's own design was not followed
@@ -35,7 +35,7 @@ def is_validated(clip: Utterance) -> bool:
     return bool(clip.votes and clip.votes[0] > clip.votes[1])
 
 
-def sample(clips: Sequence[Utterance], settings: VoteSettings, can_synthesise: bool) -> tuple[list[Utterance], Design]:
+def sample(clips: Sequence[Utterance], settings: VoteSettings, can_synthesise: bool) -> tuple[list[Utterance], Pairing]:
     """The first design that the settings allow and that gives enough pairs. The paper's comes first."""
     experts: list[ExpertKind] = [kind for kind in ("recorded", "synthesised") if settings.expert in ("auto", kind)]
     if not can_synthesise and "recorded" not in experts:
@@ -48,7 +48,7 @@ def sample(clips: Sequence[Utterance], settings: VoteSettings, can_synthesise: b
         pairs = draw_pairs(chosen, expert, settings)
         if len(pairs) >= settings.least_pairs:
             kept = chosen if expert == "recorded" else [pair.learner for pair in pairs]
-            return kept, Design(expert, with_invalidated, shortfalls)
+            return kept, Pairing(expert, with_invalidated, shortfalls)
         shared = f", and {len(chosen):,} are of a sentence with {settings.least_speakers} speakers"
         shortfalls.append(
             f"Of {len(pool):,} {'' if with_invalidated else 'validated '}clips, {sum(map(is_downvoted, pool)):,} have "

@@ -19,7 +19,7 @@ PUBLISHED = {"baseline": 0.814, "hellinger": 0.642, "jensen-shannon": 0.606, "cr
 _KEY = "votes", "test", "sentence"
 
 
-class Clip(Struct, omit_defaults=True):
+class RecognisedClip(Struct, omit_defaults=True):
     id: str
     words: list[str]  # as the recogniser spells them
     recognition: Recognition
@@ -27,7 +27,7 @@ class Clip(Struct, omit_defaults=True):
     matches: list[float] | None = None  # earmark's scorer's, for each phone
 
 
-def pair_scores(pairs: Sequence[Pair], clips: Mapping[str, Clip]) -> dict[str, list[np.ndarray]]:
+def pair_scores(pairs: Sequence[Pair], clips: Mapping[str, RecognisedClip]) -> dict[str, list[np.ndarray]]:
     """By scorer, each pair's score for every character; or for earmark's own scorer, for every phone."""
     scores: dict[str, list[np.ndarray]] = {name: [] for name in PUBLISHED}
     for pair in pairs:
@@ -56,7 +56,7 @@ def detection_results(pairs: Sequence[Pair], scores: Mapping[str, list[np.ndarra
     return results
 
 
-def recognition_results(utterances: Sequence[Utterance], clips: Mapping[str, Clip]) -> Results:
+def recognition_results(utterances: Sequence[Utterance], clips: Mapping[str, RecognisedClip]) -> Results:
     results, speakers = Results(), _numbered(utterances)
     texts = [(" ".join(clips[u.id].words), clips[u.id].recognition.transcript) for u in utterances]
     downvoted = np.array(list(map(is_downvoted, utterances)))
