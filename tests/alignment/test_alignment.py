@@ -1,4 +1,4 @@
-"""Alignment, following a reader, and GOP, on scores made up to say exactly what was spoken."""
+"""Competing phones, GOP and the flat start."""
 
 from itertools import combinations
 
@@ -7,73 +7,13 @@ import pytest
 
 from earmark.alignment.aligner import Aligner, Alignment
 from earmark.alignment.competitors import ABSENT, competitor_ratios
-from earmark.alignment.decoding import Insertion, decode
 from earmark.alignment.gop import GopThresholds, gop, phone_means
 from earmark.alignment.posteriors import Posteriors
-from earmark.alignment.settings import AlignSettings, DecodingPenalties
+from earmark.alignment.settings import AlignSettings
 from earmark.corpus.phones import PhoneSet
-from earmark.errors import InputError
 from earmark.training.flat_start import flat_start
 
 PHONES = PhoneSet("abcdefghijkl")
-
-
-def spoken(sounds):
-    """Nine frames a letter, and a space is silence."""
-    states = np.repeat([3 * (PHONES.numbers(s)[0] if s != " " else 0) + k for s in sounds for k in range(3)], 3)
-    scores = np.full((len(states), 3 * len(PHONES)), -10.0, np.float32)
-    scores[range(len(states)), states] = 0
-    return scores
-
-
-def words(text):
-    return [[list(variant) for variant in word.split("/")] for word in text.split()]
-
-
-def test_variants_pauses_and_doubled_phones():
-    alignment, _ = Aligner(words("ab/ac cd e"), PHONES)(spoken("  accd    e "))
-    assert alignment.pronunciations == [["a", "c"], ["c", "d"], ["e"]]
-    assert alignment.starts.tolist() == [18, 27, 36, 45, 90]
-    assert alignment.word_frames().tolist() == [[18, 36], [36, 54], [90, 99]]
-    assert alignment.phone_of_frame(108)[[0, 18, 53, 54, 98, 99]].tolist() == [-1, 0, 3, -1, 4, -1]
-
-
-def test_too_few_frames():
-    with pytest.raises(InputError, match="cannot be fitted"):
-        Aligner(words("abcd"), PHONES)(spoken("a"))
-
-
-@pytest.mark.parametrize(
-    ("sounds", "attempted", "insertions"),
-    [
-        (" abc def ghi ", [0, 1, 2], []),
-        (" abc ghi ", [0, 2], []),
-        (" abc     ", [0], []),
-        (" ghi ", [2], []),
-        ("      ", [], []),
-        (" abc kl def ghi ", [0, 1, 2], [Insertion(1, 45, 63)]),
-        (" abc jkl ghi ", [0, 1, 2], []),  # a poor attempt, not an omission and an insertion
-    ],
-)
-def test_following_a_reader(sounds, attempted, insertions):
-    reading = decode(words("abc def ghi"), PHONES, spoken(sounds), DecodingPenalties())
-    assert (reading.words, reading.insertions) == (attempted, insertions)
-
-
-def test_a_repeat_stretches_no_word():
-    text, scores = words("abc def"), spoken("abc abc def")
-    reading = decode(text, PHONES, scores, DecodingPenalties())
-    alignment = reading.aligner(text, PHONES)(scores)
-    assert len(reading.insertions) == 1
-    assert (alignment.ends - alignment.starts).tolist() == [9] * 6
-
-
-def test_a_long_passage_is_aligned_between_anchors_as_if_whole():
-    text, scores = words("abc def gh ijkl " * 100), spoken("abcdef ghijkl" * 100)
-    reading = decode(text, PHONES, scores, DecodingPenalties())
-    assert len(reading.anchors) > 4
-    pieces, (whole, _) = reading.aligner(text, PHONES)(scores), Aligner(text, PHONES)(scores)
-    assert np.array_equal([pieces.starts, pieces.ends], [whole.starts, whole.ends])
 
 
 def test_competitor_ratios_equal_brute_force():

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from earmark.alignment.graph import SILENCE_COST, text_graph
-from earmark.alignment.settings import DecodingPenalties
 from earmark.alignment.viterbi import Graph, best_path
 from earmark.corpus.phones import PhoneSet
 
@@ -73,14 +72,13 @@ def test_a_text_graph_allows_exactly_its_variants_and_pauses():
         assert best_path(graph, scores)[1] == pytest.approx(best, abs=1e-4)
 
 
-@pytest.mark.parametrize("leniency", [None, DecodingPenalties()])
-def test_pruning_finds_the_same_path_through_a_long_text(leniency):
+def test_pruning_finds_the_same_path_through_a_long_text():
     generator, phones = np.random.default_rng(2), PhoneSet("ABCDEFGH")
     words = [[list(generator.choice(phones.names[1:], 3))] for _ in range(200)]
     states = np.repeat([3 * n + s for (word,) in words for n in phones.numbers(word) for s in range(3)], 2)
-    scores = generator.normal(-8, 2, size=(len(states), 3 * len(phones) + 1))
+    scores = generator.normal(-8, 2, size=(len(states), 3 * len(phones)))
     scores[range(len(states)), states] = 0
-    graph = text_graph(words, phones, leniency).graph
+    graph = text_graph(words, phones).graph
     exact, pruned = best_path(graph, scores, np.inf), best_path(graph, scores, 40.0)
     assert np.array_equal(exact[0], pruned[0])
     assert np.mean(graph.emits[exact[0]] == states) > 0.99

@@ -1,20 +1,25 @@
-"""Following a real reader, who may skip words, repeat them, say "um", or stop half way."""
+"""Following a real reader, who may skip words, repeat them, start again, say "um", or stop half way."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
-from earmark.alignment.aligner import Aligner, Alignment, fewest_frames
-from earmark.alignment.graph import Variants, text_graph
+from earmark.alignment.aligner import Aligner, Alignment
+from earmark.alignment.attempts import ATTEMPTS, between, is_garble, with_guesses
+from earmark.alignment.graph import Variants
+from earmark.alignment.search import Search, Segment, Span, silenced
 from earmark.alignment.settings import DecodingPenalties
-from earmark.alignment.topology import FILLER, STATES_PER_PHONE
-from earmark.alignment.viterbi import best_path
+from earmark.alignment.takes import repeats
 from earmark.corpus.phones import PhoneSet
 
-_RULED_OUT = -50.0  # a log likelihood that no path would choose
-_ANCHOR_FRAMES = 2500  # then at the next pause, or after twice as long at the next word
+_SKIP_COST_FACTOR = 4  # while restarts are sought
+_SHORTEST_INSERTION_FRAMES = 10
+_ANCHOR_FRAMES = 400  # then at the next pause
+_LONGEST_PIECE_FRAMES = 3000  # then at the next word, pause or no pause
+_SHORTEST_PAUSE_FRAMES = 20  # a shorter one anchors nothing, and does not part two insertions
 
 
 @dataclass(frozen=True)
@@ -32,11 +37,7 @@ class DecodeResult:
 
     def without_insertions(self, scores: np.ndarray) -> np.ndarray:
         """Scores in which the inserted speech sounds like silence, so that no word is stretched over it."""
-        scores = scores.copy()
-        for insertion in self.insertions:
-            scores[insertion.start : insertion.end, :STATES_PER_PHONE] = 0.0
-            scores[insertion.start : insertion.end, STATES_PER_PHONE:] = _RULED_OUT
-        return scores
+        return silenced(scores, [(insertion.start, insertion.end) for insertion in self.insertions])
 
     def aligner(self, attempted: Sequence[Variants], phones: PhoneSet) -> Callable[[np.ndarray], Alignment]:
         """Forced alignment from anchor to anchor, which is exact and cannot lose its way in a long passage."""
@@ -58,35 +59,57 @@ class DecodeResult:
 
 
 def decode(
-    words: Sequence[Variants], phones: PhoneSet, scores: np.ndarray, leniency: DecodingPenalties
+    words: Sequence[Variants], phones: PhoneSet, scores: np.ndarray, penalties: DecodingPenalties
 ) -> DecodeResult:
-    text = text_graph(words, phones, leniency)
-    any_speech = scores[:, STATES_PER_PHONE:].max(axis=1, keepdims=True) - leniency.filler_frame_cost
-    scores = np.hstack([scores, any_speech])
-    path, _ = best_path(text.graph, scores)
-    misfit = scores.max(axis=1) - scores[np.arange(len(path)), text.graph.emits[path]]
-    found = _runs(text.place[path, 0])
-    garbled = {word for word, start, end in found if misfit[start:end].mean() > leniency.garbled_frame_cost}
-    fillers = np.where(text.graph.emits[path] == FILLER, 0, -1)
+    """Which words to score, and which speech to leave out, from (frames, classes) log likelihoods.
 
-    attempted: list[int] = []
-    insertions, anchors = [], [(0, 0)]
-    for (before, _, start), (after, end, _) in pairwise([(-1, 0, 0), *found, (len(words), len(path), len(path))]):
-        attempted += [before] if before >= 0 else []
-        extra = [Insertion(before + 1, start + first, start + last) for _, first, last in _runs(fillers[start:end])]
-        extra_frames = sum(insertion.end - insertion.start for insertion in extra)
-        overdue = (start - anchors[-1][1]) / _ANCHOR_FRAMES
-        if after < len(words) and (overdue > 2 or (overdue > 1 and end > start and not extra)):
-            anchors.append((len(attempted), start if extra else (start + end) // 2))
-        # Speech in the place of skipped words is an attempt at them, however poor, if there is enough of it.
-        if after > before + 1 and extra_frames >= fewest_frames(words[before + 1 : after]):
-            attempted += range(before + 1, after)
-        elif extra_frames > leniency.longest_garble_frames or not {before, after} & garbled:
-            insertions += extra
-    return DecodeResult(attempted, insertions, [*anchors, (len(attempted), len(path))])
+    Restarts and skips are sought in turn. A search that is free to do both explains a weak reader's every odd sound by
+    some other word of the text, and so loses words that were attempted.
+    """
+    search = Search(words, phones, scores, penalties)
+    found, straight_score = search(penalties.skip_cost)
+    segments, spans = with_guesses(found, words), []
+    if any(segment.kind != "word" or segment.misfit > penalties.garbled_frame_cost / 2 for segment in segments):
+        with_restarts, score = search(_SKIP_COST_FACTOR * penalties.skip_cost, penalties.restart_cost)
+        if repeated := repeats(with_restarts, words, penalties):
+            rest = with_guesses(search(penalties.skip_cost, ignored=repeated)[0], words)
+            # To cost the reader a word, the repeats must explain the speech much better than reading on does.
+            gain = (score - straight_score) / sum(end - start for start, end in repeated)
+            if _count_attempts(rest) >= _count_attempts(segments) or gain > penalties.garbled_frame_cost / 2:
+                segments, spans = rest, repeated
+
+    kept = [index for index, segment in enumerate(segments) if segment.kind in ATTEMPTS]
+    for before, extra, after in between(segments, kept):
+        if extra and not is_garble(before, extra, after, penalties):
+            spans += [(segment.start, segment.end) for segment in extra]
+
+    attempted = [segments[index] for index in kept]
+    starts, next_words = [word.start for word in attempted], [0, *(word.word + 1 for word in attempted)]
+    insertions = [
+        Insertion(next_words[bisect_left(starts, start)], start, end)
+        for start, end in _joined(sorted(spans), starts)
+        if end - start >= _SHORTEST_INSERTION_FRAMES
+    ]
+    return DecodeResult([word.word for word in attempted], insertions, _anchors(attempted, len(scores)))
 
 
-def _runs(labels: np.ndarray) -> list[tuple[int, int, int]]:
-    """(label, start, end) of each run of one label, apart from -1."""
-    bounds = np.flatnonzero(np.diff(labels, prepend=-2, append=-2)).tolist()
-    return [(int(labels[start]), start, end) for start, end in pairwise(bounds) if labels[start] >= 0]
+def _count_attempts(segments: Sequence[Segment]) -> int:
+    return sum(segment.kind in ATTEMPTS for segment in segments)
+
+
+def _joined(spans: Sequence[Span], word_starts: Sequence[int]) -> list[Span]:
+    """Spans that neither a pause nor a word parts, as one."""
+    joined = list(spans[:1])
+    for (_, before), (start, end) in pairwise(spans):
+        no_word_between = bisect_left(word_starts, before) == bisect_left(word_starts, start)
+        joined.append((joined.pop()[0] if no_word_between and start - before < _SHORTEST_PAUSE_FRAMES else start, end))
+    return joined
+
+
+def _anchors(attempted: Sequence[Segment], frames: int) -> list[tuple[int, int]]:
+    anchors = [(0, 0)]
+    for count, (before, after) in enumerate(pairwise(attempted), start=1):
+        due = _ANCHOR_FRAMES if after.start - before.end >= _SHORTEST_PAUSE_FRAMES else _LONGEST_PIECE_FRAMES
+        if before.end - anchors[-1][1] > due:
+            anchors.append((count, (before.end + after.start) // 2))
+    return [*anchors, (len(attempted), frames)]

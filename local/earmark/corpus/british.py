@@ -105,7 +105,7 @@ _BEFORE_R_AND_VOWEL = [
     Rule(r"(?<!^f)(?<!bl)urr(?!ing|ed)|worr|(c|n|fl)our[ai]|orough", rf"ER([12])(?= {VOWEL})", [r"AH\1 R"]),  # hurry
     Rule(r"", r"IY([12])(?= R\b)", [r"IH\1"]),  # mirror, hero, and NEAR
 ]
-# Before these consonants the older words have the long vowel, and the newer do not: class and classic, pass and passive.
+# The older words have the long vowel, and the newer do not: class and classic, pass and passive.
 _BATH = (
     r"aft|(?<!di)staff|giraffe|laugh|draught|graph(s|ed|ing)?$|half|halve|calf|calve|rather|lather"
     r"|(b|p)ath(?!e|o|y)|(br|cl|gl|gr|p)ass(?!ic|if|iv|ion|eng|at)|ask(?<!alask)|asp(?<!^asp)|raspberr"
