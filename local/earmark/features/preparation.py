@@ -31,7 +31,7 @@ class Facts(msgspec.Struct):
 
 def prepared(settings: EncoderSettings, graph: bytes, adapter: Path | None) -> tuple[Path, Facts]:
     """The file of the whole network, and what else there is to know about it."""
-    key = [_VERSION, _identity(settings.name), graph, adapter.read_bytes() if adapter else b""]
+    key: list[bytes | str] = [_VERSION, _identity(settings.name), graph, adapter.read_bytes() if adapter else b""]
     folder = cached("encoders", key, lambda out: _prepare(settings, graph, adapter, out))
     try:
         return folder / _NETWORK, msgspec.json.decode((folder / _FACTS).read_bytes(), type=Facts)

@@ -8,8 +8,8 @@ from lhotse import CutSet, Recording, RecordingSet, SupervisionSegment, Supervis
 
 from earmark.console import log
 from earmark.corpus.split import split_named_in
+from earmark.corpus.supervisions import from_custom
 from earmark.corpus.utterance import Rejection, Split, Utterance
-from earmark.cuts import manifests
 from earmark.errors import InputError
 from earmark.io.kaldi import is_pipe, read_pairs
 
@@ -81,7 +81,7 @@ def _entry(
     (source,) = recording.sources
     audio = f"{source.source} |" if source.type == "command" else _found(source.source, path.parent)
     if "earmark_format" in (own.custom or {}):
-        utterance = manifests.utterance_of(own)
+        utterance = from_custom(own.id, own.custom)
     else:
         extra = {"gender": own.gender, "age": (own.custom or {}).get("age")}
         metadata = {key: str(value) for key, value in extra.items() if value}

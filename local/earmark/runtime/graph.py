@@ -20,6 +20,11 @@ class GraphError(ValueError):
     pass
 
 
+def checked(graph: bytes) -> bytes:
+    _parsed(graph)
+    return graph
+
+
 def weight_names(graph: bytes) -> list[str]:
     return [entry.name for entry in _parsed(graph).graph.input if entry.doc_string == WEIGHT]
 
@@ -50,6 +55,8 @@ def _parsed(data: bytes) -> ModelProto:
         graph = ModelProto.FromString(data).graph
     except DecodeError as error:
         raise GraphError("a graph is not an ONNX file") from error
+    if not graph.node:
+        raise GraphError("a graph is empty")
     for node in graph.node:
         if node.domain or any(
             entry.type not in _PLAIN or entry.t.data_location or entry.t.external_data or entry.HasField("g")

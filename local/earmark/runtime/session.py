@@ -11,8 +11,16 @@ from onnxruntime.capi import onnxruntime_pybind11_state as _state
 
 onnxruntime.disable_telemetry_events()  # in case the calling program loaded it first
 
-ERRORS = (_state.Fail, _state.InvalidArgument, _state.InvalidGraph, _state.InvalidProtobuf, _state.NotImplemented)
-ERRORS += (_state.NoSuchFile, _state.RuntimeException)
+_KINDS = (
+    "Fail",
+    "InvalidArgument",
+    "InvalidGraph",
+    "InvalidProtobuf",
+    "NoSuchFile",
+    "NotImplemented",
+    "RuntimeException",
+)
+ERRORS = tuple(getattr(_state, kind) for kind in _KINDS)  # they have no common base
 _FATAL_ONLY = 4  # errors are raised, so they need no printing
 
 
@@ -21,5 +29,5 @@ def open_session(model: bytes | Path, threads: int = 1) -> InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = threads, _FATAL_ONLY
     options.enable_mem_pattern = False  # no two recordings have the same length
-    options.add_session_config_entry("session.force_spinning_stop", "1")  # between runs, the cores are wanted
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # it starves other work of the cores
     return InferenceSession(model, options, ["CPUExecutionProvider"])

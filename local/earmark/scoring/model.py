@@ -18,6 +18,7 @@ import msgspec
 import numpy as np
 
 from earmark.alignment.settings import AlignSettings, DecodingPenalties
+from earmark.alignment.topology import STATES_PER_PHONE
 from earmark.corpus.lexicon import Lexicon
 from earmark.corpus.phones import PhoneSet
 from earmark.errors import InputError
@@ -29,6 +30,7 @@ from earmark.features.settings import EncoderSettings
 from earmark.io.arrays import halved, prefixed, read_arrays, under, write_arrays
 from earmark.io.cache import cached
 from earmark.io.files import read_text, write_bytes, write_text
+from earmark.runtime.graph import checked
 from earmark.runtime.network import Network
 from earmark.scoring.acoustic_models import AcousticModel, GaussianStates, hmm_features
 from earmark.scoring.acoustic_output import AcousticOutput
@@ -109,7 +111,7 @@ class Model:
         for name, graph in self.graphs.items():
             write_bytes(folder / f"{name}.onnx", graph)
         if self.adapter:
-            write_bytes(folder / ADAPTER, self.adapter.read_bytes())
+            write_arrays(folder / ADAPTER, read_arrays(self.adapter))
         if self.lexicon:
             self.lexicon.write(folder / LEXICON)
         write_text(folder / CONFIG, msgspec.json.format(msgspec.json.encode(self.config)).decode() + "\n")
@@ -118,13 +120,12 @@ class Model:
     def load(cls, folder: Path) -> "Model":
         config, weights = read_config(folder), read_arrays(folder / WEIGHTS)
         with _blaming(folder):
-            _check_panel(config, weights)
+            _check_sizes(config, weights)
             graphs = _migrated_graphs(folder, config, weights) if config.format == 1 else folder
             return cls(
                 msgspec.structs.replace(config, format=FORMAT_VERSION),
                 weights,
-                {"encoder": (graphs / "encoder.onnx").read_bytes()}
-                | {path.stem: path.read_bytes() for path in sorted(graphs.glob("*.onnx"))},
+                {path.stem: checked(path.read_bytes()) for path in (graphs / "encoder.onnx", *graphs.glob("*.onnx"))},
                 Lexicon.read(folder / LEXICON) if (folder / LEXICON).exists() else None,
                 folder / ADAPTER if (folder / ADAPTER).exists() else None,
             )
@@ -162,10 +163,12 @@ def _migrated_graphs(folder: Path, config: ModelConfig, weights: Mapping[str, np
     return cached("models", [str(FORMAT_VERSION), msgspec.json.encode(config), repr(shapes)], export)
 
 
-def _check_panel(config: ModelConfig, weights: Mapping[str, np.ndarray]) -> None:
+def _check_sizes(config: ModelConfig, weights: Mapping[str, np.ndarray]) -> None:
     panel, added = (weights[f"scorer.0.phone.{name}"].shape[-1] for name in ("bias", "added"))
     if (panel, panel + added) != (config.panel, len(config.assessors)):
         raise ValueError("the assessors differ")
+    if len(weights["hmm.biases"]) != STATES_PER_PHONE * len(config.phones):
+        raise ValueError("the phones differ")
 
 
 @contextmanager

@@ -27,8 +27,8 @@ def sharpened(decoded: DecodeResult, alignment: Alignment, acoustic: AcousticOut
     gaps = zip([0, *alignment.ends.tolist()], [*alignment.starts.tolist(), frames], strict=True)
     for phone, start, end in (*spoken, *((0, start, end) for start, end in gaps if start < end)):
         near[max(start - _REACH_FRAMES, 0) : end + _REACH_FRAMES, phone] = 1
-    near = near.reshape(frames, -1)
-    scores = acoustic.gaussian + _NETWORK_WEIGHT * acoustic.together.log_likelihoods - _OUT_OF_REACH_COST * (1 - near)
+    far = 1 - near.reshape(frames, -1)
+    scores = acoustic.gaussian + _NETWORK_WEIGHT * acoustic.together.log_likelihoods - _OUT_OF_REACH_COST * far
     return decoded.aligner(alignment.as_said, phones)(scores)
 
 

@@ -48,7 +48,7 @@ def train_scorers(
     settings: ScorerSettings, phones: int, sentences: Sentences, checkpoints: Path
 ) -> tuple[list[ScorerNetwork], Histories]:
     """Without ratings the networks stay untrained and unused, but the phone classifier still gives verdicts."""
-    members, histories, is_rated = [], {}, bool(sentences.rated)
+    members, histories, is_rated = [], Histories(), bool(sentences.rated)
     for seed in range(settings.members):
         members.append(new_member(seed, settings, phones, sentences.train[0]))
         if is_rated:
@@ -60,7 +60,7 @@ def refit(
     base: Model, assessors: list[str], schedule: Schedule, sentences: Sentences, checkpoints: Path
 ) -> tuple[Model, Histories]:
     """The assessors become the panel. What they did not rate is still scored as before."""
-    settings, members, histories = scorer_settings(base.config), [], {}
+    settings, members, histories = scorer_settings(base.config), [], Histories()
     for seed, trained in enumerate(scorer_networks(base)):
         members.append(refitted_member(trained, settings, len(assessors)))
         histories |= _train(seed, members[-1], settings, schedule, sentences, checkpoints)

@@ -108,7 +108,8 @@ class ScorerNetwork(nn.Module):
             hidden = hidden + layer(self.dropout(hidden), real.sum(dim=1))
         hidden = self.dropout(self.norm(hidden))
 
-        members = batch.word[:, None] == torch.arange(batch.word.max() + 1, device=real.device)[:, None]
+        words = torch.arange(batch.word.max() + 1, device=real.device)  # type: ignore[call-overload]
+        members = batch.word[:, None] == words[:, None]
         word_mean, word_salient = self._pool(hidden, members)
         sentence_mean, sentence_salient = self._pool(hidden, real[:, None])
         own_word = members.to(word_salient).transpose(1, 2) @ word_salient
