@@ -59,6 +59,23 @@ def test_align_gives_times_only(clip):
     assert "boys" in run("align", clip, TEXT).stdout
 
 
+def test_align_lists_a_take_that_is_not_scored(clip, tmp_path):
+    samples = soundfile.read(clip)[0]
+    soundfile.write(twice := tmp_path / "twice.wav", np.tile(samples, 2), 16000)
+    words = json.loads(run("align", twice, TEXT, "--json").stdout)["words"]
+    takes = {(word.get("verdict"), word["start"] > len(samples) / 16000) for word in words}
+    assert takes in ({("inserted", False), (None, True)}, {("inserted", True), (None, False)})
+    assert sum("verdict" not in word for word in words) == 6
+
+
+def test_an_accent_sets_the_phones_that_are_expected(clip):
+    def first_word(*options):
+        result = json.loads(run("align", clip, "Car boys alas lose his keys", "--json", "--force", *options).stdout)
+        return [phone["phone"] for phone in next(word for word in result["words"] if word["word"])["phones"]]
+
+    assert (first_word("--accent", "us"), first_word("--accent", "UK")) == (["K", "AA", "R"], ["K", "AA"])
+
+
 def test_the_quick_aligner_is_near_the_careful_one_and_refuses_another_text(clip):
     def times(*command):
         words = json.loads(run(*command, clip, TEXT, "--json").stdout)["words"]

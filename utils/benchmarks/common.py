@@ -94,7 +94,7 @@ def boundary_cells(recordings: Sequence[Path], found: Sequence[Times]) -> list[s
 
 def word_times(recordings: Sequence[Path], model: Path | None) -> list[Times]:
     results = run_list("align", [Request(path, " ".join(timit_words(path)[0])) for path in recordings], model)
-    return [[(word.start, word.end) for word in result.words] for result in results]
+    return [[(word.start, word.end) for word in result.expected_words] for result in results]
 
 
 def run_list(command: str, requests: Sequence[Request], model: Path | None) -> list[Assessment]:

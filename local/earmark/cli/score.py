@@ -12,6 +12,7 @@ from earmark.errors import InputError
 from earmark.io.files import PAGE, TEXTGRID, guard_outputs
 
 if TYPE_CHECKING:
+    from earmark.corpus.accents import Accent
     from earmark.scoring.request import Request
 
 Command = Callable[..., None]
@@ -33,6 +34,13 @@ _SHARED = (
         "--textgrid", type=click.Path(path_type=Path), help="Write a Praat TextGrid; with --list, a folder of them."
     ),
     *MODEL_OPTIONS,
+    click.option(
+        "--accent",
+        type=click.Choice(["any", "us", "uk"], case_sensitive=False),
+        default="any",
+        show_default=True,
+        help="Accept any standard accent of English, or only the North American or the British.",
+    ),
     click.option("--force", is_flag=True, help="Go on with a recording that has no speech or is not of the text."),
 )
 
@@ -69,6 +77,7 @@ def _run(
     model: Path | None,
     encoder: Path | None,
     lexicon: Path | None,
+    accent: "Accent",
     force: bool,
     html: Path | None = None,
     assessor: str | None = None,
@@ -90,9 +99,9 @@ def _run(
     quick = times_only and not (careful or model or encoder)
     scorer = Scorer.load_aligner(lexicon=lexicon) if quick else Scorer.load(model, lexicon=lexicon, encoder=encoder)
     results = (
-        scorer.align_many(requests, force=force)
+        scorer.align_many(requests, accent=accent, force=force)
         if times_only
-        else scorer.score_many(requests, assessor=assessor, force=force)
+        else scorer.score_many(requests, assessor=assessor, accent=accent, force=force)
     )
 
     page, failed = [], False

@@ -1,7 +1,8 @@
 """Differences between standard accents of English, which a pronouncing dictionary of one accent does not list."""
 
 from collections.abc import Sequence
-from typing import Literal
+from functools import lru_cache
+from typing import Literal, get_args
 
 from earmark.corpus.british import british
 from earmark.corpus.lexicon import Pronunciation, fold
@@ -9,6 +10,7 @@ from earmark.corpus.phones import SILENCE, VOWELS, split_stress, without_stress
 from earmark.corpus.sound_rules import SAME, Rule, apply_rules
 
 Accent = Literal["any", "us", "uk"]
+ACCENTS: tuple[Accent, ...] = get_args(Accent)
 
 MAX_VARIANTS = 8  # each one more lets a real mistake through
 
@@ -22,7 +24,7 @@ _NORTH_AMERICAN = [
 _WEAK_FORMS = {
     "am": "AH0 M",
     "an": "AH0 N",
-    "and": "AH0 N D, AH0 N, AE1 N",
+    "and": "AH0 N D, AH0 N, AE0 N",
     "are": "ER0",
     "as": "AH0 Z",
     "at": "AH0 T",
@@ -71,7 +73,22 @@ _WEAK_FORMS = {
 
 def pronunciations(word: str, variants: Sequence[Pronunciation], accent: Accent) -> list[Pronunciation]:
     """The ways to say a word in an accent, the usual one first, given the ways that CMUdict lists."""
-    word = fold(word)
+    return list(_pronunciations(fold(word), tuple(map(tuple, variants)), accent))
+
+
+def said_alone(word: str, variants: Sequence[Pronunciation]) -> list[Pronunciation]:
+    """Without the weak forms, which belong in a sentence. Alone, they would let "add" pass for "had"."""
+    strong = [variant for variant in variants if any(phone.endswith("1") for phone in variant)]
+    return strong if strong and fold(word) in _WEAK_FORMS else list(variants)
+
+
+def without_linking_r(variants: Sequence[Pronunciation]) -> list[Pronunciation]:
+    """British speakers sound a final R only before a vowel."""
+    return [variant for variant in variants if variant[-1] != "R"] or list(variants)
+
+
+@lru_cache(maxsize=20_000)
+def _pronunciations(word: str, variants: tuple[Pronunciation, ...], accent: Accent) -> tuple[Pronunciation, ...]:
     listed = [" ".join(variant) for variant in variants]
     weak = _WEAK_FORMS[word].split(", ") if word in _WEAK_FORMS else []
     ranked: list[tuple[int, str]] = []
@@ -80,7 +97,7 @@ def pronunciations(word: str, variants: Sequence[Pronunciation], accent: Accent)
         ranked += [(rank, form) for form, rank in forms.items()]
     if accent != "us":
         for american in listed + weak:
-            forms = british(word, american, short_bath=accent == "any", linking=True)
+            forms = british(word, american, short_bath=accent == "any")
             ranked += [(rank, form) for form, rank in forms.items()]
 
     accepted: dict[Pronunciation, None] = {}
@@ -89,26 +106,26 @@ def pronunciations(word: str, variants: Sequence[Pronunciation], accent: Accent)
         is_new = without_stress(phones) not in map(without_stress, accepted)
         if (rank == 0 and form in listed) or (is_new and (rank == 0 or len(accepted) < MAX_VARIANTS)):
             accepted[phones] = None
-    return list(accepted)
+    return tuple(accepted)
 
 
-_BEFORE_R = {"IY": ["IH"], "IH": ["IY"], "UW": ["UH", "AO"], "UH": ["AO"], "AE": ["EH"]}  # here, poor, marry
+def also_right(said: Sequence[str], variants: Sequence[Pronunciation], accent: Accent) -> list[set[str]]:
+    """For each phone of the variant that was said, what else would be right there. SILENCE stands for nothing at all.
 
-
-def also_right(word: Sequence[str]) -> list[list[str]]:
-    """For each phone, what else a native speaker may say in its place. SILENCE stands for nothing at all."""
-    sounds = [("", None), *map(split_stress, word), ("", None)]
+    That is whatever makes another of the word's variants, since a sound may lie between the two, and what is too
+    common to list as variants.
+    """
+    plain, others = without_stress(said), set(map(without_stress, variants))
+    sounds = [("", None), *map(split_stress, said), ("", None)]
     alternatives = []
-    for (before, _), (phone, stress), (after, next_stress) in zip(sounds, sounds[1:], sounds[2:], strict=False):
-        follows_vowel, precedes_vowel = before in VOWELS, after in VOWELS
-        rules = [
-            (phone == "AH" and stress == 0, ["IH"]),  # weak vowels merge: "Rosa's", "roses"
-            (phone == "IH" and stress == 0, ["AH"]),
-            (phone == "AO" and after != "R", ["AA"]),  # "caught" as "cot"
-            (after == "R", _BEFORE_R.get(phone, [])),
-            (phone == "R" and follows_vowel and not precedes_vowel, [SILENCE]),  # non-rhotic "car"
-            (phone == "ER" and stress == 0, ["AH", "R"] if precedes_vowel else ["AH"]),  # "water", "around"
-            (phone == "T" and (follows_vowel or before == "R") and next_stress == 0, ["D"]),  # the flap in "city"
-        ]
-        alternatives.append([other for applies, others in rules if applies for other in others])
+    for place, (phone, stress) in enumerate(sounds[1:-1]):
+        head, tail, before = plain[:place], plain[place + 1 :], sounds[place][0]
+        right = {other[place] for other in others if len(other) == len(plain) and (*head, other[place], *tail) == other}
+        if (*head, *tail) in others:
+            right.add(SILENCE)
+        if phone in ("AH", "IH") and stress == 0:  # weak vowels merge: "Rosa's", "roses"
+            right |= {"AH", "IH"}
+        if accent != "uk" and phone == "T" and before in (*VOWELS, "R") and sounds[place + 2][1] == 0:
+            right.add("D")  # the flap in "city"
+        alternatives.append(right - {phone})
     return alternatives

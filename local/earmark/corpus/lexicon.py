@@ -46,6 +46,7 @@ class Lexicon:
             known = merged.setdefault(fold(word), [])
             known[:] = dict.fromkeys([*known, *map(tuple, variants)])
         self.entries: Mapping[str, list[Pronunciation]] = merged
+        self._own_words = frozenset(merged)
         self.phones = frozenset(phone for variants in merged.values() for variant in variants for phone in variant)
 
     @staticmethod
@@ -86,7 +87,9 @@ class Lexicon:
     def overridden_by(self, other: "Lexicon") -> "Lexicon":
         """Both lexicons' words and phones. A word in both has only the other's pronunciations."""
         layers: list[Any] = [other.entries, self.entries]  # ChainMap's type asks for mappings that it may write to
-        return Lexicon._over(ChainMap(*layers), self.phones | other.phones)
+        both = Lexicon._over(ChainMap(*layers), self.phones | other.phones)
+        both._own_words = self._own_words | other._own_words
+        return both
 
     @property
     def is_english(self) -> bool:
@@ -98,6 +101,10 @@ class Lexicon:
 
     def variants(self, word: str) -> list[Pronunciation]:
         return list(self.entries.get(fold(word), ()))
+
+    def is_own(self, word: str) -> bool:
+        """Whether a user listed the word, and not the built-in dictionary."""
+        return fold(word) in self._own_words
 
     def as_text(self) -> str:
         """Kaldi's lexicon.txt, sorted by word."""

@@ -8,6 +8,7 @@ from functools import cache
 
 from earmark.corpus import context, numerals
 from earmark.corpus.abbreviations import ITSELF, SYMBOLS
+from earmark.corpus.accents import Accent, pronunciations
 from earmark.corpus.context import Piece
 from earmark.corpus.lexicon import Lexicon, Pronunciation, with_plain_marks
 from earmark.corpus.respelling import american_spellings
@@ -33,8 +34,9 @@ def is_spoken(character: str) -> bool:
 class Pronouncer:
     """The rules pass `Word`s around, for their variants and whether those are guesses."""
 
-    def __init__(self, lexicon: Lexicon, capitals_matter: bool) -> None:
+    def __init__(self, lexicon: Lexicon, capitals_matter: bool, accent: Accent | None = None) -> None:
         self._variants = cache(lexicon.variants)  # for one text, in which the same few words recur
+        self._is_own, self._accent = lexicon.is_own, accent
         self.capitals_matter = capitals_matter
 
     def pieces(self, written: Piece) -> list[Piece]:
@@ -55,7 +57,7 @@ class Pronouncer:
         dotted = f"{spelling}."  # an abbreviation lost its last stop with the rest of the punctuation
         for candidate in (dotted, spelling) if "." in spelling else (spelling, dotted):
             if variants := self._variants(candidate):
-                return Word(spelling, tuple(variants))
+                return Word(spelling, tuple(variants), own=self._is_own(candidate))
         return None
 
     def _is_built_in(self, written: str) -> bool:
@@ -79,6 +81,16 @@ class Pronouncer:
         return either([found, self._spelt(written.lower())]) if may_be_initials else found
 
     def _read(self, spelling: str, in_capitals: bool = False) -> Word:
+        found = self._found(spelling, in_capitals)
+        is_entry = bool(found.text)  # or its inflection; guesses and the words of a phrase have their accent already
+        return self._in_accent(spelling, found) if is_entry else found
+
+    def _in_accent(self, spelling: str, word: Word) -> Word:
+        if self._accent is None or word.own:
+            return word
+        return replace(word, variants=tuple(pronunciations(spelling, word.variants, self._accent)))
+
+    def _found(self, spelling: str, in_capitals: bool) -> Word:
         if found := self.listed(spelling):
             return found
         if phrases := numerals.readings(spelling) or SYMBOLS.get(spelling):
@@ -87,7 +99,7 @@ class Pronouncer:
             return self._spelt(spelling.replace(".", ""))
         stem, apostrophe, ending = spelling.rpartition("'")
         if stem and apostrophe + ending in ("'s", *_CLITICS):
-            return _with_ending(self._read(stem, in_capitals), apostrophe + ending)
+            return _with_ending(self._found(stem, in_capitals), apostrophe + ending)
         found = self._respelt(spelling) or self._inflected(spelling)
         return found or self._guessed(spelling.replace("'", ""), in_capitals)
 
@@ -98,7 +110,8 @@ class Pronouncer:
         return either(joined(map(self._read, phrase.split())) for phrase in phrases[:MAX_VARIANTS])
 
     def _spelt(self, letters: str) -> Word:
-        return joined(Word(letter, tuple(Lexicon.english().variants(f"{letter}."))) for letter in letters)
+        names = (Word(letter, tuple(Lexicon.english().variants(f"{letter}."))) for letter in letters)
+        return joined(self._in_accent(name.text, name) for name in names)
 
     def _inflected(self, spelling: str) -> Word | None:
         for pattern, stems, ending in (
@@ -120,7 +133,7 @@ class Pronouncer:
     def _guessed(self, letters: str, in_capitals: bool) -> Word:
         from earmark.corpus.g2p import guess  # most texts never need it, or numpy
 
-        said = Word(letters, (guess(letters),))
+        said = self._in_accent(letters, Word("", (guess(letters),)))
         if not re.search("[aeiouy]", letters) or (in_capitals and len(letters) <= 3):
             said = either([self._spelt(letters), said])
         elif in_capitals and len(letters) <= 6:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import accumulate, pairwise
 
+from earmark.corpus.accents import Accent
 from earmark.corpus.context import Piece
 from earmark.corpus.lexicon import Lexicon
 from earmark.corpus.phones import without_stress
@@ -24,9 +25,15 @@ _BETWEEN_WORDS = re.compile(
 _OPENING, _CLOSING = "([{<（【", ")]}>）】"
 
 
-def pronounce(text: str, lexicon: Lexicon) -> list[Word]:
-    """One `Word` for each written word. What the lexicon lacks is worked out by the rules of English."""
-    written, pronouncer = _written(text, lexicon), Pronouncer(lexicon, capitals_matter=not text.isupper())
+def pronounce(text: str, lexicon: Lexicon, accent: Accent | None = None) -> list[Word]:
+    """One `Word` for each written word. What the lexicon lacks is worked out by the rules of English.
+
+    With no `accent`, the variants are the lexicon's alone.
+    """
+    written, pronouncer = (
+        _written(text, lexicon),
+        Pronouncer(lexicon, capitals_matter=not text.isupper(), accent=accent),
+    )
     said = _by_english_rules(written, pronouncer) if lexicon.is_english else _as_listed(written, pronouncer)
     lacks_stress = set(without_stress(lexicon.phones)) == lexicon.phones
     words = []

@@ -15,6 +15,7 @@ class Word:
     variants: tuple[Pronunciation, ...]  # the likeliest first
     guessed: bool = False  # from spelling, wholly or in part
     optional: bool = False  # a reader may leave it out, as they may a word in brackets
+    own: bool = False  # a user listed it, or its stem, so no accent adds to its variants
 
 
 def joined(parts: Iterable[Word]) -> Word:

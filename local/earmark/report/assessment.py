@@ -17,11 +17,12 @@ from earmark.scoring.results import Assessment, PhoneResult, WordResult
 MAX_PAGE_RECORDINGS = 500  # each brings its audio with it
 
 _TIMES_ONLY = ("word", "phone", "start", "end", "guessed", "phones")
+_INSERTED = ("verdict", "inserted")  # the one verdict that times need
 
 
 def as_json(result: Assessment, times_only: bool) -> str:
     def times_of(entry: dict[str, Any]) -> dict[str, Any]:
-        kept = {name: value for name, value in entry.items() if name in _TIMES_ONLY}
+        kept = {name: value for name, value in entry.items() if name in _TIMES_ONLY or (name, value) == _INSERTED}
         return kept | ({"phones": [times_of(phone) for phone in kept["phones"]]} if "phones" in kept else {})
 
     fields = msgspec.to_builtins(result)

@@ -41,7 +41,7 @@ def _timing_row(word: WordResult) -> list[Text]:
     sounds = (
         "not read" if word.start is None else "  ".join(f"{phone.phone} {phone.start:.2f}" for phone in word.phones)
     )
-    return [Text(word.word), _seconds(word), Text(sounds)]
+    return [Text(word.word or "+"), _seconds(word), Text(sounds)]
 
 
 def _scoring_row(word: WordResult) -> list[Text]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from earmark.alignment.aligner import Alignment
-from earmark.corpus.accents import also_right
+from earmark.corpus.accents import Accent, also_right
 from earmark.corpus.phones import PhoneSet
 from earmark.corpus.text import Word
 from earmark.scoring import refusal
@@ -29,11 +29,11 @@ def assess(
     acoustic: AcousticOutput,
     rater: int | None,
     force: bool,
-    any_accent: bool = False,
+    accent: Accent | None = None,
 ) -> Assessment:
     """Rater 0 is the panel, and the assessors follow. With no rater, give times only.
 
-    With `any_accent`, the pronunciations are a dictionary's, and other standard accents of English match them too.
+    With an `accent`, the pronunciations are a dictionary's, and its speakers' small departures from them match too.
     """
     aligned = decode_text([word.variants for word in words], acoustic, model.phones, model.config.penalties)
     decoded, fit, _, sharp = aligned
@@ -49,26 +49,28 @@ def assess(
         return result
 
     result.words = timed_words(words, decoded, sharp and with_true_onsets(sharp), acoustic.duration)
-    if rater is None:
-        return result
-
-    marker, prediction = Marker(model, rater), None
-    if observation := observe(aligned, acoustic, model.phones, model.config.features):
-        prediction, said = predict(model, observation), classify(model, observation)
-        if any_accent and model.phones.is_english:
-            _credit_other_accents(said, observation.alignment, model.phones)
-        marker.mark_attempted([result.words[index] for index in decoded.words], prediction, said, observation.gop)
-    for word in result.words:
-        if word.verdict is None:
-            marker.mark_omitted(word)
-    result.scores = marker.sentence(result.words, prediction)
+    if rater is not None:
+        marker, prediction = Marker(model, rater), None
+        if observation := observe(aligned, acoustic, model.phones, model.config.features):
+            prediction, said = predict(model, observation), classify(model, observation)
+            if accent and model.phones.is_english:
+                attempted = [words[index] for index in decoded.words]
+                _credit_variants(said, observation.alignment, attempted, accent, model.phones)
+            marker.mark_attempted([result.words[index] for index in decoded.words], prediction, said, observation.gop)
+        for word in result.words:
+            if word.verdict is None:
+                marker.mark_omitted(word)
+        result.scores = marker.sentence(result.words, prediction)
     result.words = with_insertions(result.words, decoded.insertions, acoustic.together, model.phones, acoustic.duration)
     return result
 
 
-def _credit_other_accents(said: np.ndarray, alignment: Alignment, phones: PhoneSet) -> None:
-    alternatives = (others for word in alignment.pronunciations for others in also_right(word))
+def _credit_variants(
+    said: np.ndarray, alignment: Alignment, words: Sequence[Word], accent: Accent, phones: PhoneSet
+) -> None:
+    pairs = zip(alignment.pronunciations, words, strict=True)
+    alternatives = (others for chosen, word in pairs for others in also_right(chosen, word.variants, accent))
     for probabilities, expected, others in zip(said, phones.numbers(alignment.symbols), alternatives, strict=True):
-        columns = phones.numbers([other for other in others if other in phones])
+        columns = phones.numbers([other for other in sorted(others) if other in phones])
         probabilities[expected] += probabilities[columns].sum()
         probabilities[columns] = 0

@@ -2,17 +2,36 @@
 
 from dataclasses import replace
 
+from earmark.corpus.accents import ACCENTS, Accent, said_alone, without_linking_r
 from earmark.corpus.lexicon import Lexicon
-from earmark.corpus.phones import PhoneSet
+from earmark.corpus.phones import VOWELS, PhoneSet, base_phone
 from earmark.corpus.text import in_brackets, pronounce, written_words
 from earmark.corpus.word import Word
 from earmark.errors import InputError
 
 
-def words_to_read(text: str, canonical: str | None, lexicon: Lexicon, phones: PhoneSet) -> list[Word]:
-    """`canonical` fixes the pronunciation, with " | " between words."""
-    words = _as_given(text, canonical, lexicon, phones) if canonical else pronounce(text, lexicon)
+def words_to_read(
+    text: str, canonical: str | None, lexicon: Lexicon, phones: PhoneSet, accent: Accent = "any"
+) -> list[Word]:
+    """`canonical` fixes the pronunciation, with " | " between words, and `accent` then plays no part."""
+    if accent not in ACCENTS:
+        raise InputError(f"There is no accent {accent!r}. Use one of {', '.join(ACCENTS)}.")
+    words = _as_given(text, canonical, lexicon, phones) if canonical else _in_accent(text, lexicon, accent)
     return [_in_phone_set(word, phones) for word in words]
+
+
+def _in_accent(text: str, lexicon: Lexicon, accent: Accent) -> list[Word]:
+    """Each word keeps the variants that suit its place in the text."""
+    words = pronounce(text, lexicon, accent)
+    for index, word in enumerate(words):
+        if not word.variants or lexicon.is_own(word.text):
+            continue
+        variants = said_alone(word.text, word.variants) if len(words) == 1 else word.variants
+        onsets = (base_phone(variant[0]) for after in words[index + 1 : index + 2] for variant in after.variants)
+        if accent == "uk" and not any(onset in VOWELS for onset in onsets):
+            variants = without_linking_r(variants)
+        words[index] = replace(word, variants=tuple(variants))
+    return words
 
 
 def _as_given(text: str, canonical: str, lexicon: Lexicon, phones: PhoneSet) -> list[Word]:

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
+from earmark.corpus.accents import Accent
 from earmark.corpus.lexicon import Lexicon
 from earmark.corpus.text import Word
 from earmark.errors import InputError
@@ -66,14 +67,16 @@ class Scorer:
         sample_rate: int | None = None,
         phones: str | None = None,
         assessor: str | None = None,
+        accent: Accent = "any",
         force: bool = False,
     ) -> Assessment:
         """`audio` is a path, a file's bytes, a binary file object, or an array at `sample_rate` (by default 16 kHz).
 
-        Bad input raises `InputError`. `force` scores a recording that would be refused.
+        Bad input raises `InputError`. `force` scores a recording that would be refused. `accent` is "any"
+        standard one, or holds the speaker to "us" or "uk".
         """
         request = Request(audio, text, phones, sample_rate=sample_rate)
-        return self._assess(request, lambda: self.encode(request.source), self._rater(assessor), force)
+        return self._assess(request, lambda: self.encode(request.source), self._rater(assessor), accent, force)
 
     def align(
         self,
@@ -82,22 +85,28 @@ class Scorer:
         *,
         sample_rate: int | None = None,
         phones: str | None = None,
+        accent: Accent = "any",
         force: bool = False,
     ) -> Assessment:
         """As `score`, with times only."""
         request = Request(audio, text, phones, sample_rate=sample_rate)
-        return self._assess(request, lambda: self.encode(request.source), None, force)
+        return self._assess(request, lambda: self.encode(request.source), None, accent, force)
 
     def score_many(
-        self, requests: Iterable[Request | tuple[Source, str]], *, assessor: str | None = None, force: bool = False
+        self,
+        requests: Iterable[Request | tuple[Source, str]],
+        *,
+        assessor: str | None = None,
+        accent: Accent = "any",
+        force: bool = False,
     ) -> Iterator[Assessment]:
         """One result for each request, in order. Bad input gets the status "error", and the rest go on."""
-        return self._assess_many(requests, self._rater(assessor), force)
+        return self._assess_many(requests, self._rater(assessor), accent, force)
 
     def align_many(
-        self, requests: Iterable[Request | tuple[Source, str]], *, force: bool = False
+        self, requests: Iterable[Request | tuple[Source, str]], *, accent: Accent = "any", force: bool = False
     ) -> Iterator[Assessment]:
-        return self._assess_many(requests, None, force)
+        return self._assess_many(requests, None, accent, force)
 
     def warm_up(self) -> None:
         """Compile and load whatever the first recording would otherwise wait for."""
@@ -115,13 +124,13 @@ class Scorer:
         return 0 if assessor is None else 1 + self.assessors.index(assessor)
 
     def _assess_many(
-        self, requests: Iterable[Request | tuple[Source, str]], rater: int | None, force: bool
+        self, requests: Iterable[Request | tuple[Source, str]], rater: int | None, accent: Accent, force: bool
     ) -> Iterator[Assessment]:
         def assess_all(same_audio: Sequence[Request]) -> list[Assessment]:
             encode, results = cache(lambda: self.encode(same_audio[0].source)), []
             for request in same_audio:
                 try:
-                    results.append(self._assess(request, encode, rater, force))
+                    results.append(self._assess(request, encode, rater, accent, force))
                 except (InputError, OSError) as error:
                     results.append(_labelled(Assessment(id="", text="", status="error", message=str(error)), request))
             return results
@@ -133,10 +142,10 @@ class Scorer:
         return chain.from_iterable(map_on_cores(assess_all, (list(group) for _, group in groupby(typed, source))))
 
     def _assess(
-        self, request: Request, encode: Callable[[], AcousticOutput], rater: int | None, force: bool
+        self, request: Request, encode: Callable[[], AcousticOutput], rater: int | None, accent: Accent, force: bool
     ) -> Assessment:
-        words = words_to_read(request.text, request.phones, self.lexicon, self.model.phones)  # fails fast, so first
-        result = assess(self.model, words, encode(), rater, force, any_accent=not request.phones)
+        words = words_to_read(request.text, request.phones, self.lexicon, self.model.phones, accent)  # fails fast
+        result = assess(self.model, words, encode(), rater, force, None if request.phones else accent)
         if isinstance(request.source, np.ndarray) and not force and _share_missed(result) > _MOSTLY:
             self._refuse_another_rate(request.source, words, rater)
         return _labelled(result, request)

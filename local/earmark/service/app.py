@@ -36,7 +36,12 @@ def application(scorer: Scorer, limits: Limits) -> Starlette:
         try:
             samples = decode(upload.audio, limits.seconds).samples
             return scorer.score(
-                (samples, SAMPLE_RATE), upload.text, phones=upload.phones, assessor=upload.assessor, force=upload.force
+                (samples, SAMPLE_RATE),
+                upload.text,
+                phones=upload.phones,
+                assessor=upload.assessor,
+                accent=upload.accent,
+                force=upload.force,
             )
         except InputError as error:
             raise HTTPException(413 if isinstance(error, TooLongError) else 422, str(error)) from error

@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from earmark.corpus.accents import ACCENTS
 from earmark.scoring.results import Assessment
 from earmark.service.limits import Limits
 
@@ -17,6 +18,7 @@ def description(limits: Limits) -> dict[str, Any]:
         "text": {"type": "string", "maxLength": limits.characters, "description": "What the speaker was asked to read"},
         "phones": {"type": "string", "description": "Fixes the pronunciation: AY1 | TH IH1 NG K"},
         "assessor": {"type": "string", "description": "Mark as this assessor would, not as the panel"},
+        "accent": {"type": "string", "enum": ACCENTS, "default": "any", "description": "The accents to accept"},
         "force": {"type": "boolean", "description": "Score a recording that has no speech or is not of the text"},
     }
     refusals = {

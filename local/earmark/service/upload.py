@@ -5,16 +5,17 @@ import io
 import sys
 from collections.abc import AsyncGenerator
 from pathlib import PurePosixPath
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from starlette.datastructures import FormData, UploadFile
 from starlette.exceptions import HTTPException
 from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import ClientDisconnect, Request
 
+from earmark.corpus.accents import ACCENTS, Accent
 from earmark.service.limits import Limits
 
-FIELDS = ("audio", "text", "phones", "assessor", "force")
+FIELDS = ("audio", "text", "phones", "assessor", "accent", "force")
 _HOW = "Send multipart/form-data, with a file named audio and a field named text."
 
 
@@ -24,6 +25,7 @@ class Upload(NamedTuple):
     text: str
     phones: str | None
     assessor: str | None
+    accent: Accent
     force: bool
 
 
@@ -45,10 +47,12 @@ async def receive(request: Request, limits: Limits) -> Upload:
             raise HTTPException(413, f"The text is over the limit of {limits.characters:,} characters. Split it.")
         if (force := fields.get("force", "false").lower()) not in ("true", "false"):
             raise HTTPException(422, "force must be true or false.")
+        if (accent := fields.get("accent", "").lower() or "any") not in ACCENTS:
+            raise HTTPException(422, f"accent must be one of {', '.join(ACCENTS)}.")
         name, recording = PurePosixPath(audio.filename or "audio"), io.BytesIO(await audio.read())
         recording.name = name.name
         optional = fields.get("phones") or None, fields.get("assessor") or None
-        return Upload(name.stem, recording, fields["text"], *optional, force == "true")
+        return Upload(name.stem, recording, fields["text"], *optional, cast(Accent, accent), force == "true")
     finally:
         await form.close()
 

@@ -42,7 +42,7 @@ def assess_all(job: Job, data: Path, features: Path, models: Path, out: Path) ->
         utterance, acoustic = utterance_of(cut), model.acoustic_output(cut.duration, store.load_all(cut))
         pairs = zip(utterance.words, language.variants(utterance), strict=True)
         words = [Word(text, tuple(map(tuple, variants))) for text, variants in pairs]
-        result = assess(model, words, acoustic, rater=0, force=False, any_accent=not utterance.phones)
+        result = assess(model, words, acoustic, rater=0, force=False, accent=None if utterance.phones else "any")
         return utterance, msgspec.structs.replace(result, id=utterance.id, text=" ".join(utterance.words))
 
     cuts = chain.from_iterable(store.iter_cuts(features, split) for split in SPLITS)

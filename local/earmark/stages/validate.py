@@ -96,7 +96,7 @@ def _with_splits(
 
 def _look_up(written: str, lexicon: Lexicon) -> list[tuple[str, ...]]:
     """A transcript's word stays one word, even where it is read as several, so that its ratings stay with it."""
-    first, *rest = pronounce(written, lexicon)
+    first, *rest = pronounce(written, lexicon, "any")
     return [variant + tuple(phone for word in rest for phone in word.variants[0]) for variant in first.variants]
 
 
