@@ -177,3 +177,16 @@ def test_written_names_are_not_formulas(tmp_path):
     write_table(tmp_path / "t.tsv", frame)
     assert (tmp_path / "t.tsv").read_text() == "name\t'=n\n'=1+1\t-1.5\n'@x\t2.0\nok\t3.0\n"
     assert frame["name"][0] == "=1+1"
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+@pytest.mark.parametrize("corner", ["Pupil", ""])
+def test_a_free_form_table_starts_at_its_first_full_row(tmp_path, suffix, corner):
+    rows = [["Orals, June"], ["Room", "4"], [], [corner, "McKay", "Ó Sé", "Li"], ["7", "1,5", "2", "3"], ["8", "", "2"]]
+    sheet, path = pd.DataFrame(rows), tmp_path / f"marks{suffix}"
+    if suffix == ".csv":
+        sheet.to_csv(path, sep=";", header=False, index=False)
+    else:
+        sheet.to_excel(path, header=False, index=False)
+    table = read_table(path, ["item"], free_form=True)
+    assert (list(table), list(table.index)) == ([corner or "column 1", "McKay", "Ó Sé", "Li"], [5, 6])

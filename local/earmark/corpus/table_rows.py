@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from statistics import median_low
 from zipfile import BadZipFile
 from zlib import error as ZlibError
 
@@ -28,7 +29,7 @@ def column_name(cell: str) -> str:
     return " ".join(cell.lower().split())
 
 
-def text_rows(path: Path, required: Sequence[str]) -> list[Row]:
+def text_rows(path: Path, required: Sequence[str], free_form: bool) -> list[Row]:
     try:
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
@@ -41,6 +42,9 @@ def text_rows(path: Path, required: Sequence[str]) -> list[Row]:
         for number, line in enumerate(lines[:HEADER_WITHIN_LINES], 1)
         for separator in SEPARATORS
     ]
+    if free_form and candidates and all(_missing(cells, required) for _, cells in candidates):
+        split = [candidates[first :: len(SEPARATORS)] for first in range(len(SEPARATORS))]
+        required = _likely_header(max(split, key=lambda rows: median_low([len(x) for _, x in rows if x] or [0])))
     best = _find_header(path, candidates, required)
     start, separator = best // len(SEPARATORS), SEPARATORS[best % len(SEPARATORS)]
     try:
@@ -55,8 +59,10 @@ def text_rows(path: Path, required: Sequence[str]) -> list[Row]:
     return rows
 
 
-def workbook_rows(path: Path, required: Sequence[str]) -> list[Row]:
+def workbook_rows(path: Path, required: Sequence[str], free_form: bool) -> list[Row]:
     sheets = [sheet for sheet in _read_sheets(path) if sheet.cells]
+    if free_form and sheets and all(_missing(cells, required) for sheet in sheets for _, cells in sheet.top()):
+        required = _likely_header(max(sheets, key=lambda sheet: sum(map(len, sheet.cells.values()))).top())
     headers, complaints = [], []
     for sheet in sheets or [_Sheet("", {}, [])]:
         try:
@@ -82,7 +88,15 @@ def _stripped(cells: Iterable[str]) -> tuple[str, ...]:
 
 def _missing(cells: Sequence[str], required: Sequence[str]) -> list[str]:
     names = set(map(column_name, cells))
-    return [name for name in required if names.isdisjoint(name.split(" or "))]
+    return [name for name in required if names.isdisjoint([name, *name.split(" or ")])]
+
+
+def _likely_header(rows: Sequence[Row]) -> list[str]:
+    """The names in the first row that is as full as any, but perhaps for its corner."""
+    filled = [sum(map(bool, cells)) for _, cells in rows]
+    most = max(filled)
+    full = (cells for (_, cells), n in zip(rows, filled, strict=True) if n >= most - (most > 3 or cells[:1] == ("",)))
+    return [column_name(cell) for cell in next(full) if cell]
 
 
 def _find_header(path: Path, candidates: Sequence[Row], required: Sequence[str]) -> int:

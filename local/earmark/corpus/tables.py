@@ -16,20 +16,21 @@ NO_VALUE = frozenset({"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null",
 _NOT_A_DATE = "is not a date. Write dates as 2024-01-31."
 
 
-def read_table(path: Path, required: Sequence[str]) -> pd.DataFrame:
+def read_table(path: Path, required: Sequence[str], free_form: bool = False) -> pd.DataFrame:
     """Stripped strings under lower-case column names, indexed by line number. An empty cell is "".
 
     The header is the first row that holds every `required` name, where "a or b" accepts either. Rows above it,
-    blank rows and repeats of it are passed over.
+    blank rows and repeats of it are passed over. A `free_form` table may have people's names for columns, so they
+    keep their spelling; and if no row holds the `required` names, its header is the first full row.
     """
     is_workbook = path.suffix.lower() in (".xlsx", ".xlsm")
     try:
         if path.stat().st_size > (limit := MAX_WORKBOOK_BYTES if is_workbook else MAX_TEXT_BYTES):
             raise InputError(f"{path} is larger than the limit of {limit // 10**6} MB. Split it into smaller tables.")
-        rows = workbook_rows(path, required) if is_workbook else text_rows(path, required)
+        rows = (workbook_rows if is_workbook else text_rows)(path, required, free_form)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Give the path of a CSV, TSV or xlsx file.") from error
-    return _frame(path, rows)
+    return _frame(path, rows, free_form)
 
 
 def to_numbers(column: pd.Series, path: Path | str) -> pd.Series:
@@ -110,12 +111,14 @@ def _with_year_first(column: pd.Series, cells: pd.Series, path: Path | str) -> p
     return likely[0].dt.strftime("%Y-%m-%d").astype(str) + time
 
 
-def _frame(path: Path, rows: list[Row]) -> pd.DataFrame:
+def _frame(path: Path, rows: list[Row], keep_spelling: bool) -> pd.DataFrame:
     header_line, header = rows[0]
     width = max(position for position, name in enumerate(header, 1) if name)
     names = [column_name(name) for name in header[:width]]
     if repeated := sorted({name for name in names if name and names.count(name) > 1}):
         raise InputError(f"{path}, line {header_line}: two columns are named {repeated[0]!r}. Rename or remove one.")
+    if keep_spelling:
+        names = [" ".join(name.split()) for name in header[:width]]
     body = [(line, cells) for line, cells in rows[1:] if any(cells) and cells != header]
     for line, cells in body:
         if any(cells[width:]):
