@@ -6,6 +6,7 @@ import numpy as np
 
 from earmark.features.encoder import Encoder
 from earmark.features.frames import normalise_loudness
+from earmark.features.knocks import without_knocks
 from earmark.features.projection import Projection
 from earmark.features.silence import without_silence
 from earmark.features.spectral import MelSpectrum, with_deltas
@@ -21,7 +22,7 @@ class Features(NamedTuple):
 
 
 def compute_features(samples: np.ndarray, encoder: Encoder, projection: Projection) -> Features:
-    samples = normalise_loudness(np.pad(samples, (0, max(_SHORTEST_SAMPLES - len(samples), 0))))
+    samples = normalise_loudness(without_knocks(np.pad(samples, (0, max(_SHORTEST_SAMPLES - len(samples), 0)))))
     sounding, nearest = without_silence(samples) if encoder.settings.skip_silence else (samples, slice(None))
     spectrum = MelSpectrum.of(samples)
     return Features(with_deltas(spectrum.plp()), spectrum.fbank(), projection(encoder.pieces(sounding))[nearest])

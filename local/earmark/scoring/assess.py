@@ -13,6 +13,7 @@ from earmark.scoring.acoustic_output import AcousticOutput
 from earmark.scoring.assembly import Marker, timed_words, with_insertions
 from earmark.scoring.model import Model
 from earmark.scoring.observation import decode_text, observe
+from earmark.scoring.optional_words import without_unread
 from earmark.scoring.prediction import classify, predict
 from earmark.scoring.results import Assessment, Status
 from earmark.scoring.timing import with_true_onsets
@@ -35,6 +36,7 @@ def assess(
 
     With an `accent`, the pronunciations are a dictionary's, and its speakers' small departures from them match too.
     """
+    words = without_unread(words, acoustic, model)
     aligned = decode_text([word.variants for word in words], acoustic, model.phones, model.config.penalties)
     decoded, fit, _, sharp = aligned
     status: Status = "ok"

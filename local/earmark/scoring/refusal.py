@@ -14,19 +14,25 @@ from earmark.corpus.phones import PhoneSet
 _SMOOTHING_FRAMES = 10
 _LEAST_SWING_NATS = 1.4  # 6 dB
 _LEAST_SPEECH_FRAMES = 8
+_LONGEST_SOUND_FRAMES = 60
+_NEARLY_THROUGHOUT = 0.7
 _FORGIVENESS = 0.25  # this root of a posterior gives a near miss most of the credit
 _FRAMES_PER_PHONE = 10
 _BENEFIT_OF_THE_DOUBT = 1.0  # phones; a single word is too little to refuse on one error
 
 
 def has_speech(fbank: np.ndarray, posteriors: Posteriors) -> bool:
-    """Speech rises and falls. The networks never met loud steady noise, so they are not asked about it."""
+    """Speech rises and falls. The networks never met loud steady noise, so they are not asked about it.
+
+    A clip that is trimmed to one sound has no room to rise, so there the networks must hear speech nearly throughout.
+    """
     if len(fbank) <= _SMOOTHING_FRAMES:
         return False
     smooth = np.lib.stride_tricks.sliding_window_view(fbank, _SMOOTHING_FRAMES, axis=0).mean(axis=2)
     swing = np.median(smooth.max(axis=0) - np.median(np.sort(smooth, axis=0)[: len(smooth) // 2 + 1], axis=0))
     spoken = posteriors.phone_posteriors[:, 0] < 0.1
-    return bool(swing >= _LEAST_SWING_NATS and spoken.sum() >= _LEAST_SPEECH_FRAMES)
+    is_one_sound = len(fbank) <= _LONGEST_SOUND_FRAMES and spoken.mean() >= _NEARLY_THROUGHOUT
+    return bool((swing >= _LEAST_SWING_NATS or is_one_sound) and spoken.sum() >= _LEAST_SPEECH_FRAMES)
 
 
 def fit(
@@ -36,12 +42,13 @@ def fit(
 
     A reader who stops early, or who says more than the text, therefore still fits well.
     """
-    phone_posteriors = phone_means(posteriors.phone_posteriors, alignment)
-    heard = (
-        phone_posteriors[np.arange(len(phone_posteriors)), phones.numbers(alignment.symbols)] ** _FORGIVENESS
-    ).sum()
+    heard = phones_heard(alignment, posteriors, phones)
     extra = sum(insertion.end - insertion.start for insertion in decoded.insertions) / _FRAMES_PER_PHONE
     skipped = sum(len(words[index][0]) for index in set(range(len(words))).difference(decoded.words))
-    return float(
-        (heard + _BENEFIT_OF_THE_DOUBT) / (len(phone_posteriors) + min(extra, skipped) + _BENEFIT_OF_THE_DOUBT)
-    )
+    return float((heard.sum() + _BENEFIT_OF_THE_DOUBT) / (len(heard) + min(extra, skipped) + _BENEFIT_OF_THE_DOUBT))
+
+
+def phones_heard(alignment: Alignment, posteriors: Posteriors, phones: PhoneSet) -> np.ndarray:
+    """How far each aligned phone is there at all, from 0 to 1."""
+    means = phone_means(posteriors.phone_posteriors, alignment)
+    return means[np.arange(len(means)), phones.numbers(alignment.symbols)] ** _FORGIVENESS

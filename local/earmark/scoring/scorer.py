@@ -24,7 +24,7 @@ from earmark.scoring.prompt import words_to_read
 from earmark.scoring.request import Request
 from earmark.scoring.results import FLAGGED, Assessment
 
-_OTHER_RATES_HZ = (48_000, 24_000)  # near enough to 44,100 and 22,050
+_MICROPHONE_RATE_HZ = 48_000  # near enough to 44,100 too
 _MOSTLY = 0.7
 
 
@@ -152,9 +152,9 @@ class Scorer:
 
     def _refuse_another_rate(self, samples: np.ndarray, words: Sequence[Word], rater: int | None) -> None:
         """An array that came with no rate may not be at 16 kHz, and the learner must not be blamed for that."""
-        for rate in _OTHER_RATES_HZ:
-            if _share_missed(assess(self.model, words, self.encode((samples, rate)), rater, False)) < 1 - _MOSTLY:
-                raise InputError(f"The array fits the text at about {rate:,} Hz, not at 16,000. Give its sample_rate.")
+        faster = assess(self.model, words, self.encode((samples, _MICROPHONE_RATE_HZ)), rater, force=False)
+        if _share_missed(faster) < 1 - _MOSTLY:
+            raise InputError("The array fits the text at about 48 kHz, and not at 16 kHz. Give its sample_rate.")
 
 
 def _labelled(result: Assessment, request: Request) -> Assessment:
