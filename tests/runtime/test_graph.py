@@ -30,14 +30,16 @@ def test_weights_must_fit_the_graph():
         Network(linear(3), {})
 
 
-def test_int8_keeps_small_channels_and_stays_within_the_range_of_avx2():
+def test_int8_keeps_small_channels_and_frames_and_stays_within_the_range_of_avx2():
     generator = np.random.default_rng(0)
     weight, x = generator.normal(size=(3, 64)) * [[1e-4], [1], [1e3]], generator.normal(size=(200, 64))
+    x[0] *= 100
     quantise(model := with_weights(linear(3), {"w": weight}))
-    stored = {array.dtype.name: array for array in map(numpy_helper.to_array, model.graph.initializer)}
-    assert (abs(stored["int8"]).max(), stored["float32"].shape) == (64, (3,))
+    stored = [numpy_helper.to_array(node.attribute[0].t) for node in model.graph.node if node.op_type == "Constant"]
+    assert [abs(array).max() for array in stored if array.size == weight.size] == [64]
+    assert not model.graph.initializer
     (y,) = open_session(model.SerializeToString()).run(None, {"x": x.astype(np.float32)})
-    assert ((y - x @ weight.T).std(axis=0) / y.std(axis=0)).max() < 0.02
+    assert ((y - x @ weight.T)[1:].std(axis=0) / y[1:].std(axis=0)).max() < 0.03
 
 
 def test_a_strangers_graph_can_read_no_file_and_run_no_loop(tmp_path, monkeypatch):

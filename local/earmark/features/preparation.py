@@ -19,7 +19,7 @@ from earmark.io.files import read_text, write_bytes
 from earmark.io.hub import locate, pinned_revision
 from earmark.runtime.graph import weight_names, with_weights
 
-_VERSION = "1"  # of what `_prepare` writes
+_VERSION = "2"  # of what `_prepare` writes
 _NETWORK, _FACTS = "encoder.onnx", "facts.json"
 
 
