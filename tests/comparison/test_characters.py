@@ -82,6 +82,7 @@ def test_any_text_is_spelt_or_refused(text):
     try:
         words = ENGLISH.spell(text)
     except InputError:
+        assert not (text.isascii() and text.replace(" ", "").isalnum())
         return
     columns, is_letter = ENGLISH.columns(words)
     assert "".join(map(ENGLISH.letter, columns[is_letter])) == "".join(words)

@@ -1,5 +1,3 @@
-import contextlib
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -126,7 +124,11 @@ def test_refusals(text, cause):
 @settings(derandomize=True, deadline=None, max_examples=300)
 @given(st.text("ast019'.,:-/$%&#°½é ", max_size=12) | st.text(max_size=6))
 def test_any_text_is_pronounced_or_refused(text):
-    with contextlib.suppress(InputError):
-        for word in pronounce(text, ENGLISH):
-            assert 1 <= len(word.variants) <= MAX_VARIANTS
-            assert all(phones and set(phones) <= ENGLISH.phones for phones in word.variants)
+    try:
+        words = pronounce(text, ENGLISH)
+    except InputError:
+        assert not (text.isascii() and any(map(str.isalnum, text)))
+        return
+    for word in words:
+        assert 1 <= len(word.variants) <= MAX_VARIANTS
+        assert all(phones and set(phones) <= ENGLISH.phones for phones in word.variants)

@@ -62,7 +62,7 @@ def readings(pieces: Sequence[Piece], index: int) -> tuple[list[str], list[str]]
     def at(offset: int) -> Piece:
         return pieces[index + offset] if 0 <= index + offset < len(pieces) else Piece("", "|")
 
-    rules = (_money, _day, _telephone, _calendar, _unit, _roman, _short_form)
+    rules = (_money, _day, _month, _telephone, _calendar, _unit, _roman, _short_form)
     return _link(at), next(filter(None, (rule(at) for rule in rules)), [ITSELF])
 
 
@@ -98,8 +98,17 @@ def _day(at: Around) -> list[str]:
         return []
     (nth,) = numerals.ordinals(day[1])
     if at(1).calendar_name in MONTHS:
-        return [f"{nth} of", f"the {nth} of", nth, ITSELF, f"the {nth}"]
-    return [nth, f"the {nth}", ITSELF]
+        return [f"{nth} of", f"the {nth} of", nth, ITSELF, f"the {nth}", at(1).calendar_name]
+    return [nth, f"the {nth}", ITSELF, *[at(-1).calendar_name] * (at(-1).calendar_name in MONTHS)]
+
+
+def _month(at: Around) -> list[str]:
+    """A day and its month are often said in the other order, so each can stand for the other."""
+    if (name := at(0).calendar_name) not in MONTHS:
+        return []
+    days = [(day[1], link) for side, link in ((1, "of"), (-1, "")) if (day := _DAY.fullmatch(at(side).key))]
+    swapped = [said for day, link in days for said in phrases(["the", ""], numerals.ordinals(day), [link])]
+    return [name, ITSELF, *swapped] if days else []
 
 
 def _telephone(at: Around) -> list[str]:

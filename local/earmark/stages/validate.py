@@ -49,13 +49,14 @@ def validate(job: Job, raw: Path, out: Path) -> None:
                 raise InputError(leak)
             if problems := list(faults(utterance)):
                 raise InputError(problems[0])
-            looked_up = {} if utterance.phones else {word: _look_up(word, lexicon) for word in utterance.words}
+            looked_up = {} if utterance.phones else _look_up(utterance.words, lexicon)
             _check_length(variants_of(utterance, looked_up.__getitem__), recordings[utterance.id])
         except InputError as error:
             rejections.append(Rejection(utterance.id, str(error)))
         else:
             kept.append(utterance)
-            entries |= {key_of(word): variants for word, variants in looked_up.items()}
+            for word, variants in looked_up.items():
+                entries[key_of(word)] = list(dict.fromkeys(entries.get(key_of(word), []) + variants))
 
     write_rejections(out, rejections)
     _report(rejections, total, settings.max_rejected_share, out)
@@ -94,10 +95,20 @@ def _with_splits(
     return copies
 
 
-def _look_up(written: str, lexicon: Lexicon) -> list[tuple[str, ...]]:
-    """A transcript's word stays one word, even where it is read as several, so that its ratings stay with it."""
-    first, *rest = pronounce(written, lexicon, "any")
-    return [variant + tuple(phone for word in rest for phone in word.variants[0]) for variant in first.variants]
+def _look_up(words: Sequence[str], lexicon: Lexicon) -> dict[str, list[tuple[str, ...]]]:
+    """Each word's pronunciations alone, and then those that its neighbours add, as in "May 5".
+
+    A transcript's word stays one word, even where it is read as several, so that its ratings stay with it.
+    """
+    found = {}
+    for written in words:
+        first, *rest = pronounce(written, lexicon)
+        tail = tuple(phone for word in rest for phone in word.variants[0])
+        found[written] = [variant + tail for variant in first.variants]
+    for word in pronounce(" ".join(words), lexicon):
+        if word.text in found:
+            found[word.text] = list(dict.fromkeys([*found[word.text], *word.variants]))
+    return found
 
 
 def _check_length(words: Sequence[Variants], recording: Recording) -> None:
