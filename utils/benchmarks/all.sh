@@ -9,6 +9,7 @@ here=$(cd "$(dirname "$0")" >/dev/null && pwd)
 . "$here/../options.sh"
 
 config=conf/default.conf # the settings that WORK was made with
+speechocean=             # the corpus's own folder, without which restarts are left out
 only=                    # the names of some benchmarks, such as "speed alignment"
 parse_options "$0" "$@"
 ((${#args[@]} == 3)) || die "expected WORK, ARCTIC and TIMIT. See --help."
@@ -30,6 +31,7 @@ benchmark scaling "$work"
 benchmark audit --work-dir "$work"
 benchmark learners "$work"
 benchmark natives "$arctic" "$timit"
+[[ -z $speechocean ]] || benchmark restarts "$arctic" "$speechocean"
 benchmark substitutions "$work" --each 4
 benchmark new_assessor "$work"
 benchmark comparison "$work" "$arctic"

@@ -44,6 +44,7 @@ def landmarks(words: Sequence[Variants], phones: PhoneSet, scores: np.ndarray) -
                 break
             first = offset * _OFFSET_BIN
             guess[:] = word_ends.searchsorted([first - _MARGIN_PHONES, first + len(heard) + _MARGIN_PHONES])
+            guess[1] += 1  # and the gap after the last word
             votes = Counter(
                 {other: n for other, n in votes.items() if abs(other - offset) * _OFFSET_BIN > _MARGIN_PHONES}
             )

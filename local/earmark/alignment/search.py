@@ -60,19 +60,20 @@ class Search:
     ) -> tuple[list[Segment], float]:
         """The speech on the best path, and its score: the less, the worse. The `ignored` frames pass for silence."""
         penalties = self._penalties
-        exits, score = _pass_tokens(
+        backwards, score = _pass_tokens(
             *self._chains,
             silenced(self._scores, ignored),
             self._far,
             np.array([SILENCE_COST, penalties.filler_cost, 0.0]),
             *map(float, (skip_cost, restart_cost, penalties.further_skip_cost, penalties.skip_cost)),
         )
-        states, ends = exits[:, :2].T.astype(int)
+        exits = np.array(backwards[::-1], float).reshape(-1, 4)
+        states, ends = exits[:, 1:3].T.astype(int)
         word, chain, _ = self._chains.locate(states)
         is_whole = self._chains.first_state[self._chains.first_chain[word] + chain + 1] == states + 1
         kinds = np.where(chain < GAP_CHAINS, "filler", np.where(is_whole, "word", "fragment"))
         starts = np.append(0, ends)[:-1]
-        columns = (kinds, word, starts, ends, -exits[:, 2] / (ends - starts))
+        columns = (kinds, word, starts, ends, -exits[:, 3] / (ends - starts))
         return list(map(Segment, *(column[chain > 0].tolist() for column in columns))), score
 
 
@@ -96,8 +97,8 @@ def _pass_tokens(
     restart_cost: float,
     further_cost: float,
     stop_cost: float,
-) -> tuple[np.ndarray, float]:
-    """(chains on the path, 3): the state that each was left from, its end, and its log likelihood. And the score."""
+) -> tuple[list[tuple[np.int32, np.int32, np.int32, np.float32]], float]:
+    """The best path's exits from its chains, the last first, and its score."""
     gaps, word_states = len(first_chain) - 1, first_state[first_chain]
     # A state's token: its score, what that was on entering the chain, and the exit before.
     score, on_entry, history = np.full(len(emits), -np.inf), np.zeros(len(emits)), np.zeros(len(emits), np.int32)
@@ -149,15 +150,14 @@ def _pass_tokens(
                         if score[state] > broken[word]:
                             broken[word], broken_from[word] = score[state], state
 
-    final = gap[active] - stop_cost * (active < gaps - 1)
-    path = [gap_history[active[final.argmax()]] if final.max() > -np.inf else 0]
+    total, path = -np.inf, [0]
+    for word in active:
+        stopping = gap[word] - stop_cost * (word < gaps - 1)
+        if stopping > total:
+            total, path[0] = stopping, gap_history[word]
     while path[-1]:
         path.append(exits[path[-1]][0])
-    rows = np.empty((len(path) - 1, 3))
-    for row in range(len(rows)):
-        _, state, end, likelihood = exits[path[-2 - row]]
-        rows[row] = np.float64(state), np.float64(end), np.float64(likelihood)
-    return rows, final.max()
+    return [exits[index] for index in path[:-1]], total
 
 
 @numba.njit(cache=True, nogil=True)
@@ -168,17 +168,22 @@ def _in_play(
 
     Without restarts nothing undoes a skip made in error, so the paths left behind stay while they are within `beam`.
     """
-    tops = np.array([score[word_states[word] : word_states[word + 1]].max() for word in active])
-    centre, least = active[tops.argmax()], tops.max() - beam
-    wanted = set(range(max(centre - _NEAR_WORDS, 0), min(centre + _NEAR_WORDS + 1, len(gap))))
-    for first, last in far:
-        wanted.update(range(first, last + (last > first)))
-    for word in active[(active < centre) & (tops > least)]:
-        wanted.update(range(word, min(word + _WORDS_AHEAD, centre)))
+    tops = np.full(len(active), -np.inf)
+    for index, word in enumerate(active):
+        for state in range(word_states[word], word_states[word + 1]):
+            tops[index] = max(tops[index], score[state])
+    leader = tops.argmax()
+    centre, wanted = active[leader], np.zeros(len(gap), np.bool_)
+    wanted[max(centre - _NEAR_WORDS, 0) : centre + _NEAR_WORDS + 1] = True
+    for guess in range(len(far)):
+        wanted[far[guess, 0] : far[guess, 1]] = True
+    for index in range(leader):
+        if tops[index] > tops[leader] - beam:
+            wanted[active[index] : min(active[index] + _WORDS_AHEAD, centre)] = True
     for word in active:
-        if word not in wanted:
+        if not wanted[word]:
             score[word_states[word] : word_states[word + 1]] = gap[word] = -np.inf
-    return np.array(sorted(wanted))
+    return np.nonzero(wanted)[0]
 
 
 @numba.njit(cache=True, nogil=True)

@@ -5,6 +5,7 @@ import re
 from earmark.corpus.sound_rules import SAME, VOWEL, Rule, apply_rules
 
 # Words that follow no rule: how the spelling starts ($ ends it), the American sounds, then the British ones.
+# Of those, = keeps the American.
 _ONE_OFFS = """
 address: ^AE1 D R EH2 > AH0 D R EH1
 adult: ^AH0 D AH1 > AE1 D AH0 | =
@@ -86,6 +87,8 @@ yogh?urt: OW1 > AA1
 z$|z's$: IY1 > EH1 D
 zebra|zenith: IY1 > EH1 | =
 """
+_ONE_OFF_ROWS = [line.split(": ") for line in _ONE_OFFS.strip().splitlines()]
+_ANY_ONE_OFF = re.compile("|".join(spelling for spelling, _ in _ONE_OFF_ROWS))
 
 _ENDINGS = [
     Rule(r"([aeo]ry|[aeo]ries|berry|berries)$", r"(EH|AO)2 R(?= IY\d( Z)?$)", ["AH0 R", "R"]),  # secretary
@@ -150,8 +153,7 @@ def british(word: str, american: str, short_bath: bool) -> dict[str, int]:
 
 def _one_offs(word: str) -> list[Rule]:
     rules = []
-    for line in _ONE_OFFS.strip().splitlines():
-        spelling, change = line.split(": ")
+    for spelling, change in _ONE_OFF_ROWS if _ANY_ONE_OFF.match(word) else ():
         if re.match(spelling, word):
             sound, outcomes = change.split(" > ")
             rules.append(Rule("", sound, outcomes.replace("=", SAME).split(" | ")))

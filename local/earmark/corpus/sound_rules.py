@@ -22,7 +22,7 @@ class Rule(NamedTuple):
 def apply_rules(rules: Iterable[Rule], word: str, forms: dict[str, int]) -> dict[str, int]:
     """The forms that result, each with its rank: how far from the usual outcomes it strays."""
     for spelling, sound, outcomes in rules:
-        if not re.search(spelling, word):
+        if not re.search(spelling, word) or not any(re.search(sound, form) for form in forms):
             continue
         rewritten: dict[str, int] = {}
         for form, rank in forms.items():
