@@ -44,6 +44,7 @@ class DecodeResult:
         pieces = [
             (Aligner(attempted[first:last], phones), start, end)
             for (first, start), (last, end) in pairwise(self.anchors)
+            if first < last
         ]
 
         def align(scores: np.ndarray) -> Alignment:
@@ -69,13 +70,14 @@ def decode(
     search = Search(words, phones, scores, penalties)
     found, straight_score = search(penalties.skip_cost)
     segments, spans = with_guesses(found, words), []
-    if any(segment.kind != "word" or segment.misfit > penalties.garbled_frame_cost / 2 for segment in segments):
+    clear_misfit = penalties.garbled_frame_cost / 2
+    if any(segment.kind != "word" or segment.misfit > clear_misfit for segment in segments):
         with_restarts, score = search(_SKIP_COST_FACTOR * penalties.skip_cost, penalties.restart_cost)
         if repeated := repeats(with_restarts, words, penalties):
             rest = with_guesses(search(penalties.skip_cost, ignored=repeated)[0], words)
             # To cost the reader a word, the repeats must explain the speech much better than reading on does.
             gain = (score - straight_score) / sum(end - start for start, end in repeated)
-            if _count_attempts(rest) >= _count_attempts(segments) or gain > penalties.garbled_frame_cost / 2:
+            if _count_attempts(rest) >= _count_attempts(segments) or gain > clear_misfit:
                 segments, spans = rest, repeated
 
     kept = [index for index, segment in enumerate(segments) if segment.kind in ATTEMPTS]
@@ -90,7 +92,7 @@ def decode(
         for start, end in _joined(sorted(spans), starts)
         if end - start >= _SHORTEST_INSERTION_FRAMES
     ]
-    return DecodeResult([word.word for word in attempted], insertions, _anchors(attempted, len(scores)))
+    return DecodeResult([word.word for word in attempted], insertions, _anchors(attempted, insertions, len(scores)))
 
 
 def _count_attempts(segments: Sequence[Segment]) -> int:
@@ -106,10 +108,16 @@ def _joined(spans: Sequence[Span], word_starts: Sequence[int]) -> list[Span]:
     return joined
 
 
-def _anchors(attempted: Sequence[Segment], frames: int) -> list[tuple[int, int]]:
+def _anchors(attempted: Sequence[Segment], insertions: Sequence[Insertion], frames: int) -> list[tuple[int, int]]:
+    """In pauses, to keep the pieces short, and around insertions, to keep each word on its own side of them."""
     anchors = [(0, 0)]
     for count, (before, after) in enumerate(pairwise(attempted), start=1):
         due = _ANCHOR_FRAMES if after.start - before.end >= _SHORTEST_PAUSE_FRAMES else _LONGEST_PIECE_FRAMES
         if before.end - anchors[-1][1] > due:
             anchors.append((count, (before.end + after.start) // 2))
-    return [*anchors, (len(attempted), frames)]
+    starts = [word.start for word in attempted]
+    for insertion in insertions:
+        count = bisect_left(starts, insertion.start)
+        if not count or attempted[count - 1].end <= insertion.start:  # a guess may lie on both sides of a repeat
+            anchors += [(count, insertion.start), (count, min([insertion.end, *starts[count : count + 1]]))]
+    return sorted([*anchors, (len(attempted), frames)])
