@@ -80,7 +80,7 @@ skilful manoeuvres, centred = skillful maneuvers centered
 def accepts(text, speech):
     phones = without_stress(phone for word in speech.split() for phone in ENGLISH.variants(word)[0])
     places = {0}
-    for word in pronounce(text, ENGLISH):
+    for word in pronounce(text, ENGLISH, "any"):
         variants = [*map(without_stress, word.variants), *[()] * word.optional]
         places = {at + len(said) for at in places for said in variants if phones[at : at + len(said)] == said}
     return len(phones) in places

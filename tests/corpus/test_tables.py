@@ -68,6 +68,11 @@ def test_spaces_after_every_comma_and_a_repeated_header_are_harmless(tmp_path):
     assert table.to_numpy().tolist() == [["a", "Well", "x"], ["b", "Well, no", "y"]]
 
 
+def test_a_padded_cell_is_not_half_a_sentence(tmp_path):
+    table = read(tmp_path, "audio,text,who\na,Hello, Ann \nb,Hello, Bo\nc,Hello,Bo\n")
+    assert list(table["who"]) == ["Ann", "Bo", "Bo"]
+
+
 def workbook(tmp_path, merges=(), cells=(), **sheets):
     book = openpyxl.Workbook()
     for name, rows in sheets.items():

@@ -163,6 +163,7 @@ def _currency(at: Around) -> tuple[str, list[str]]:
 
 
 def _unit(at: Around) -> list[str]:
+    """After a figure, as in "5 min" and "50 m2", or after a slash, as in "km/h"."""
     before, piece, after = at(-1), at(0), at(1)
     if piece.key in _POWERS and not piece.gap and before.key in _LENGTHS and at(-2).is_figure:
         return ["", _POWERS[piece.key][1], ITSELF]
@@ -189,7 +190,7 @@ def _roman(at: Around) -> list[str]:
         return []
     cardinals, ordinals = numerals.readings(str(number))[:3], numerals.ordinals(str(number))[:1]
     said = [phrase + apostrophe + ending for phrase in cardinals + phrases(["the", ""], ordinals)]
-    return [*said, ITSELF] if is_plainly_roman or is_numbered else [ITSELF, *said]
+    return [*said, ITSELF] if is_plainly_roman or (is_numbered and letters != "I") else [ITSELF, *said]
 
 
 def _short_form(at: Around) -> list[str]:

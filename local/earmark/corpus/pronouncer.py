@@ -37,7 +37,7 @@ class Pronouncer:
     def __init__(self, lexicon: Lexicon, capitals_matter: bool, accent: Accent | None = None) -> None:
         self._variants = cache(lexicon.variants)  # for one text, in which the same few words recur
         self._is_own, self._accent = lexicon.is_own, accent
-        self.capitals_matter = capitals_matter
+        self._capitals_matter = capitals_matter
 
     def pieces(self, written: Piece) -> list[Piece]:
         """A word itself, or the parts of a compound such as "well-read", "21st-century", "5pm" or "R&D"."""
@@ -47,7 +47,7 @@ class Pronouncer:
         """One of the variants is empty, if the piece may go unsaid."""
         links, phrases = context.readings(pieces, index)
         alone = self._alone(written := pieces[index].text)
-        if phrases != [ITSELF] and self._is_built_in(written):
+        if phrases != [ITSELF] and not self._is_own(written):
             if alone.guessed:  # "Thu" and "VIII" are not words to guess
                 phrases = [phrases[0], *(phrase for phrase in phrases[1:] if phrase != ITSELF)]
             alone = either(alone if phrase == ITSELF else self._phrases([phrase]) for phrase in phrases)
@@ -59,10 +59,6 @@ class Pronouncer:
             if variants := self._variants(candidate):
                 return Word(spelling, tuple(variants), own=self._is_own(candidate))
         return None
-
-    def _is_built_in(self, written: str) -> bool:
-        """Whether the user's lexicon has left it to the rules to settle how this is said."""
-        return self._variants(written) == Lexicon.english().variants(written)
 
     def _parts(self, written: Piece) -> Iterator[Piece]:
         plain, gap, end = _in_plain_letters(written.text), written.gap, 0
@@ -77,7 +73,7 @@ class Pronouncer:
         if written == ".":
             return self._phrases(["", "dot", "point"])
         found = self._read(written.lower(), written.isupper())
-        may_be_initials = self.capitals_matter and re.fullmatch("[A-Z]{1,3}", written) and self._is_built_in(written)
+        may_be_initials = self._capitals_matter and re.fullmatch("[A-Z]{1,3}", written) and not self._is_own(written)
         return either([found, self._spelt(written.lower())]) if may_be_initials else found
 
     def _read(self, spelling: str, in_capitals: bool = False) -> Word:

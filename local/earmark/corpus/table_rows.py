@@ -139,13 +139,19 @@ def _quoted_rows(path: Path, lines: list[str], start: int, separator: str, width
 
 
 def _refuse_split_sentences(path: Path, rows: list[Row], lines: list[str], separator: str) -> None:
-    """A sentence's own comma has a space after it, which gives it away in a row whose other commas have none."""
+    """A sentence's own comma has a space after it, which gives it away in a row whose other commas have none.
+
+    The space is only padding if the next cell has one after it too, or if other rows have the same value there.
+    """
     names = list(map(column_name, rows[0][1]))
     for position in (position for position, name in enumerate(names[:-1]) if name in TEXT_COLUMNS):
-        for line, cells in rows[1:]:
-            halves, written = cells[position : position + 2], lines[line - 1].strip().strip(separator)
-            sentence = f"{separator} ".join(halves)
-            is_split = len(halves) == 2 and all(halves) and sentence in written
+        pairs = [(line, cells[position : position + 2]) for line, cells in rows[1:] if any(cells[position + 1 :])]
+        unspaced = {after for line, (_, after) in pairs if f"{separator}{after}" in lines[line - 1]}
+        for line, (text, after) in pairs:
+            sentence, written = f"{text}{separator} {after}", lines[line - 1].strip("\n" + separator)
+            is_split = (
+                text and after and after not in unspaced and sentence in written and f"{sentence} " not in written
+            )
             if is_split and written.count(f"{separator} ") < written.count(separator):
                 raise InputError(
                     f"{path}, line {line}: {sentence!r} is split between the columns {names[position]} and "

@@ -30,10 +30,8 @@ def pronounce(text: str, lexicon: Lexicon, accent: Accent | None = None) -> list
 
     With no `accent`, the variants are the lexicon's alone.
     """
-    written, pronouncer = (
-        _written(text, lexicon),
-        Pronouncer(lexicon, capitals_matter=not text.isupper(), accent=accent),
-    )
+    written = _written(text, lexicon)
+    pronouncer = Pronouncer(lexicon, capitals_matter=not text.isupper(), accent=accent)
     said = _by_english_rules(written, pronouncer) if lexicon.is_english else _as_listed(written, pronouncer)
     lacks_stress = set(without_stress(lexicon.phones)) == lexicon.phones
     words = []

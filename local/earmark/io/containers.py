@@ -11,6 +11,9 @@ _STARTS = [
     re.compile(pattern, re.DOTALL)
     for pattern in (
         rb"RIFF....WAVE(?:fmt |JUNK|LIST|bext)",
+        rb"RF64....WAVEds64",
+        rb"riff\x2e\x91\xcf\x11",  # Wave64
+        rb"\.snd\x00\x00\x00",
         rb"FORM....AIF[FC]",
         rb"fLaC[\x00\x80]\x00\x00\x22",
         rb"OggS\x00\x02.{22}(?:\x01vorbis|OpusHead|\x7fFLAC)",
@@ -22,7 +25,6 @@ _STARTS = [
 ]
 _ID3 = re.compile(rb"ID3[\x02-\x04]\x00.([\x00-\x7f]{4})(?=[A-Z][A-Z0-9]{2}|\x00{3})", re.DOTALL)
 _XING = re.compile(rb"\x00{4}(?:Xing|Info)\x00\x00\x00[\x03\x07\x0f]....(....)", re.DOTALL)  # an MP3's size
-_SEGMENT_AND_CLUSTER = (b"\x18\x53\x80\x67", b"\x1f\x43\xb6\x75")  # which a stream gives no size
 _PLACEHOLDER_BYTES = 10**9  # a program that streams PCM gives it a size of 0, or a huge one
 _SLACK_BYTES = 128  # writers differ in which headers they count
 
@@ -138,5 +140,6 @@ def _matroska_end(data: bytes) -> int:
     while len(header := data[end : end + 16]) == 16 and header[0] and header[name := 9 - header[0].bit_length()]:
         width = 9 - header[name].bit_length()
         size = int.from_bytes(header[name : name + width]) - (1 << 7 * width)
-        end += name + width + (0 if header[:name] in _SEGMENT_AND_CLUSTER else size)
+        is_unsized = size == (1 << 7 * width) - 1  # as in a stream, so go on to the elements inside it
+        end += name + width + (0 if is_unsized else size)
     return end

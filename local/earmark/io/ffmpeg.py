@@ -12,9 +12,9 @@ from earmark.io import containers
 
 _BLOCK_SAMPLES = 1 << 18
 _LOST_SECONDS = 0.15  # a codec's padding and a few bad frames come to less
-_STATING_LENGTH = ("aiff", "au", "caf", "flac", "ircam", "matroska", "mov", "nistsphere", "w64", "wav", "wv")
+_STATING_LENGTH = ("au", "flac", "nistsphere", "wav")  # the others' is a guess, or is checked in `containers`
 # FFmpeg also opens playlists, which can name other files and URLs. Only these containers are recordings.
-_CONTAINERS = ",".join((*_STATING_LENGTH, "aac", "ac3", "amr", "asf", "avi", "mp3", "mpegts", "ogg", "voc"))
+_CONTAINERS = "aac,ac3,aiff,amr,asf,au,avi,caf,flac,ircam,matroska,mov,mp3,mpegts,nistsphere,ogg,voc,w64,wav,wv"
 # Probing more packets, for another codec hidden in PCM, would take ten times as long as reading a WAV.
 _OPTIONS = {"format_whitelist": _CONTAINERS, "max_probe_packets": "1"}
 
@@ -37,10 +37,10 @@ def _blocks(frames: Iterator[av.AudioFrame]) -> Iterator[tuple[np.ndarray, int]]
         for frame in run:
             frame.pts = None  # or the queue refuses a gap
             queue.write(frame)
-            if queue.samples >= _BLOCK_SAMPLES:
-                yield _floats(queue.read()), rate
-        if queue.samples:
-            yield _floats(queue.read()), rate
+            if queue.samples >= _BLOCK_SAMPLES and (block := queue.read()):
+                yield _floats(block), rate
+        if block := queue.read():
+            yield _floats(block), rate
 
 
 def _floats(frame: av.AudioFrame) -> np.ndarray:
@@ -54,10 +54,9 @@ def _floats(frame: av.AudioFrame) -> np.ndarray:
 def _frames(container: av.container.InputContainer) -> Iterator[av.AudioFrame]:
     if not container.streams.audio or not (stream := container.streams.audio[0]).codec_context:
         raise _unreadable("it has no audio track of a known kind")
-    end, lost, ends_badly = 0, 0, False
+    total, lost, ends_badly = 0, 0, False
     for packet in container.demux(stream):
-        start = end if container.format.name == "flac" else packet.pts or 0  # only FLAC can have no gaps
-        end = max(end, start + (packet.duration or 0))
+        total += packet.duration or 0
         try:
             yield from packet.decode()
             ends_badly &= not packet.size
@@ -65,19 +64,11 @@ def _frames(container: av.container.InputContainer) -> Iterator[av.AudioFrame]:
             if not bytes(packet).startswith(containers.TAGS):
                 lost, ends_badly = lost + (packet.duration or 0), True
     ends_badly &= container.format.name != "mp3"  # which may end in padding, or in tags of many kinds
-    if ends_badly or end * stream.time_base < _stated_seconds(container, stream) - _LOST_SECONDS:
+    stated = (stream.duration or 0) if container.format.name in _STATING_LENGTH else 0
+    if ends_badly or (stated - total) * stream.time_base > _LOST_SECONDS:
         raise _cut_off()
     if lost * stream.time_base > _LOST_SECONDS:
         raise _unreadable("parts of it are damaged")
-
-
-def _stated_seconds(container: av.container.InputContainer, stream: av.AudioStream) -> float:
-    """0 where FFmpeg's figure is only a guess from the bit rate, or may be that of another track."""
-    if container.format.name.split(",")[0] not in _STATING_LENGTH:
-        return 0
-    if stream.duration:
-        return float(stream.duration * stream.time_base)
-    return (container.duration or 0) / av.time_base if len(container.streams) == 1 else 0
 
 
 def _cut_off() -> InputError:

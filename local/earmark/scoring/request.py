@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass
 from itertools import takewhile
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from earmark.corpus.table_rows import TEXT_COLUMNS
 from earmark.errors import InputError
@@ -65,8 +65,8 @@ def requests_of(frame: "pd.DataFrame", table: Path) -> list[Request]:
     paths = [_locate(cell, table, line) for line, cell in columns.pop("audio").items()]
     names, requests = _distinct_names(paths), []
     for path, text, *cells in zip(paths, columns.pop("text"), *columns.values(), strict=True):
-        given = {field: cell for field, cell in zip(columns, cells, strict=True) if cell}
-        requests.append(Request(path, text, **{"id": names.get(path)} | given))
+        given: dict[str, Any] = {field: cell for field, cell in zip(columns, cells, strict=True) if cell}
+        requests.append(Request(path, text, id=given.pop("id", names.get(path)), **given))
     return requests
 
 
@@ -79,7 +79,8 @@ def _locate(cell: str, table: Path, line: int) -> Path:
 
 def _distinct_names(paths: Sequence[Path]) -> dict[Path, str]:
     """For files that share a name, as much of the path as tells them apart: ann/1 and bo/1."""
-    namesakes, names = defaultdict(set), {}
+    namesakes = defaultdict(set)
+    names: dict[Path, str] = {}
     for path in paths:
         namesakes[path.stem.casefold()].add(path)
     for group in (group for group in namesakes.values() if len(group) > 1):

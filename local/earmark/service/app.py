@@ -81,7 +81,7 @@ def application(scorer: Scorer, limits: Limits) -> Starlette:
 async def _unless_gone(request: Request, job: Future[Assessment]) -> Assessment:
     """A client that leaves takes its recording out of the queue."""
     scored = asyncio.wrap_future(job)
-    gone = asyncio.ensure_future(request.receive())  # after the body, only a disconnection can come
+    gone: asyncio.Future = asyncio.ensure_future(request.receive())  # after the body, only a disconnection can come
     await asyncio.wait([scored, gone], return_when=asyncio.FIRST_COMPLETED)
     gone.cancel()
     if scored.cancel():
