@@ -76,6 +76,11 @@ def test_joined_files_are_read_across_a_change_of_rate(kind, piped):
     assert_tones(read_audio(encoded(kind, 48000, 2, piped) + encoded(kind, 16000, 1, piped, hertz=700)), 440, 700)
 
 
+@pytest.mark.parametrize(("rate", "channels"), [(22050, 1), (44100, 2)])
+def test_a_stream_may_change_only_its_rate_or_its_channels(rate, channels):
+    assert_tones(read_audio(encoded("adts aac", 44100, 1) + encoded("adts aac", rate, channels, hertz=700)), 440, 700)
+
+
 def test_tags_are_not_sound():
     picture = np.random.default_rng(0).bytes(3 * 128 * 128 - 10)
     before, after = b"ID3\3\0\0\0\3\0\0APIC" + len(picture).to_bytes(4) + b"\0\0" + picture, b"TAG\xe9".ljust(128)

@@ -61,7 +61,7 @@ def name_of(source: Source, unnamed: str = "audio") -> str:
 
 
 def decode(source: Source, max_seconds: int = MAX_SECONDS) -> Audio:
-    """Block by block, so that the samples are never all held at the file's own rate."""
+    """Block by block, so that only the file's bytes and the 16 kHz result are held whole."""
     from earmark.io.ffmpeg import file_blocks
 
     try:
