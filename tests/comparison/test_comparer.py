@@ -62,5 +62,5 @@ def test_the_command_gives_other_speech_large_distances_and_keeps_text_as_text(s
 
 def test_a_missing_extra_names_its_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "transformers", None)
-    with pytest.raises(earmark.InputError, match="pip install 'transformers>=5'"):
+    with pytest.raises(earmark.InputError, match=r"pip install 'earmark\[encoders\]'"):
         earmark.Comparer()
