@@ -80,6 +80,7 @@ def test_bad_requests_get_a_4xx_and_the_cause(server, clip):
         (422, "NaN", post(server, wav(np.full(8000, np.nan), subtype="FLOAT"))),
         (422, "no words", post(server, clip, text="...")),
         (422, "no assessor 'zed'", post(server, clip, assessor="zed")),
+        (422, "accent must be one of any, us, uk", post(server, clip, accent="gb")),
         (422, "no field 'txet'", post(server, clip, txet="a")),
         (422, "The text is missing", server.post("/v1/score", files={"audio": clip})),
         (422, "The audio is missing", server.post("/v1/score", files={"text": (None, TEXT)})),

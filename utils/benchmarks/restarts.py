@@ -54,7 +54,8 @@ def cases(samples: np.ndarray, times: np.ndarray, generator: random.Random) -> I
 
 
 def restart_rows(name: str, sentences: Sequence[Sentence], folder: Path, model: Path | None) -> list[list[str]]:
-    generator, made, requests = random.Random(0), [], []
+    generator, requests = random.Random(0), []
+    made: list[tuple[Case, Assessment]] = []
     for (path, text), plain in zip(sentences, run_list("score", [Request(*s) for s in sentences], model), strict=True):
         if len(times := times_of(plain)) > 3 and not np.isnan(times).any():
             for case in cases(read_audio(path), times, generator):

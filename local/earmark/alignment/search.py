@@ -156,7 +156,7 @@ def _pass_tokens(
         if stopping > total:
             total, path[0] = stopping, gap_history[word]
     while path[-1]:
-        path.append(exits[path[-1]][0])
+        path.append(int(exits[path[-1]][0]))
     return [exits[index] for index in path[:-1]], total
 
 

@@ -13,7 +13,7 @@ class DecodingPenalties(Section, frozen=True):
     """What it costs, in nats, for a reader to depart from the text."""
 
     skip_cost: Weight = 50.0
-    restart_cost: Weight = 30.0  # to go back in the text, from the end of a word or from within it
+    restart_cost: Weight = 40.0  # to go back in the text, from the end of a word or from within it
     further_skip_cost: Weight = 1.0  # for each word after the first, forward or back
     filler_cost: Weight = 25.0
     filler_frame_cost: Weight = 4.0
