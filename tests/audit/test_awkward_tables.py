@@ -23,7 +23,11 @@ def table():
 def audit_and_show(table):
     """The audit, and everything that it says."""
     result = audit(table)
-    pages = [summary(result), panel_sheet(result), *(assessor_sheet(result, a) for a in result.assessors)]
+    pages = [
+        summary(result),
+        panel_sheet(result, "a file"),
+        *(assessor_sheet(result, a, "a file") for a in result.assessors),
+    ]
     assert not any(word in page for page in pages for word in ("nan", "NaN", "None"))
     return result, " ".join(result.notes + [note for a in result.assessors for note in a.notes])
 
@@ -84,10 +88,10 @@ def test_assessor_who_is_always_lower(table):
 
 
 def test_perfect_agreement(table):
-    result, notes = audit_and_show(table.assign(score=table.groupby("item")["score"].transform("max")))
+    result, _ = audit_and_show(table.assign(score=table.groupby("item")["score"].transform("max")))
     assert set(severities(result).values()) == {0}
     assert result.panel.alpha.ordinal == 1
-    assert "'phone' was not tested" in notes
+    assert result.findings == []
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -102,7 +106,7 @@ def test_tiny_random_tables_never_crash(seed):
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"score": "good"}, "'good' is not a number"), ({"score": ""}, "no scores"), ({"assessor": ""}, "no assessor")],
+    [({"score": "nice"}, "'nice' is not a number"), ({"score": ""}, "no scores"), ({"assessor": ""}, "no assessor")],
 )
 def test_bad_cells_name_the_cause(table, change, message):
     with pytest.raises(InputError, match=f"marks.csv.*{message}"):

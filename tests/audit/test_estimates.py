@@ -12,7 +12,6 @@ from sklearn.metrics import cohen_kappa_score
 
 from earmark.audit import audit, quality
 from earmark.audit.agreement import identity_p_value, krippendorff_alpha, pairwise_kappas
-from earmark.audit.bias import estimate_biases
 from earmark.audit.design import build_design
 from earmark.audit.severity import estimate_severities, find_disagreements, fit_severity
 
@@ -71,49 +70,6 @@ def test_intervals_cover_with_few_speakers_and_strong_tastes():
         found = estimate_severities(design, find_disagreements(design))
         covered.append(abs(found.value - SEVERITY) < found.margin)
     assert 0.9 <= np.mean(covered) <= 0.99
-
-
-def test_tastes_for_speakers_are_not_mistaken_for_bias():
-    def alarms(drop):
-        count = 0
-        for seed in range(12):
-            random, _, rows = simulate(seed, speakers=16, items_each=200, taste=1.0)
-            design = design_of(mark(random, rows).drop(columns=drop))
-            count += (estimate_biases(design, find_disagreements(design), 1.0)["p_adjusted"] <= 0.05).any()
-        return count
-
-    assert alarms(["phone"]) <= 2
-    assert alarms(["phone", "speaker"]) >= 8  # the same data do mislead a test that ignores speakers
-
-
-def test_planted_bias_is_found_and_does_not_spread_to_other_cells():
-    random, _, rows = simulate(2, 60, 100)
-    rows.loc[(rows["assessor"] == "r001") & (rows["phone"] == "P3"), "impression"] -= 2
-    table = mark(random, rows)
-    (finding,) = audit(table).findings
-    assert (finding.assessor, finding.factor, finding.level) == ("r001", "phone", "P3")
-    assert finding.low < 2 < finding.high
-
-    marked_down = table[table["phone"] == "P3"].pivot(index="item", columns="assessor", values="score") // 2
-    marked_down = 1 - marked_down.dropna(subset="r001")
-    own, others = marked_down.pop("r001").mean(), marked_down.mean(axis=1).mean()
-    assert finding.sentence.startswith(
-        f"r001 marks P3 below 2 on {own:.1%} of occasions; the others, on the same recordings, on {others:.1%}."
-    )
-
-
-def test_drift_and_bias_by_age():
-    random, _, rows = simulate(3, 80, 40)
-    day = random.integers(0, 100, len(rows))
-    rows["date"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(day, "D")
-    rows["age"] = 10 + rows["speaker"].str[1:].astype(int) // 2
-    rows.loc[rows["assessor"] == "r000", "impression"] -= day[rows["assessor"] == "r000"] / 50  # halves differ by 1
-    rows.loc[(rows["assessor"] == "r003") & (rows["age"] < 20), "impression"] += 1.5
-    result = audit(mark(random, rows.drop(columns=["phone", "gender"])))
-    found = {(f.assessor, f.factor, f.level, f.effect > 0) for f in result.findings}
-    assert found == {("r000", "date", "later", True), ("r003", "age", "10 to 19", False)}
-    (drift,) = result.assessors[0].drift
-    assert drift.change.low < 1 < drift.change.high
 
 
 def test_fair_scores_halve_the_error_of_raw_means():

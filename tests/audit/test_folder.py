@@ -51,7 +51,7 @@ def test_work_folder_with_a_scorer(tmp_path):
     predictions.loc[rated["assessor"] == "bob", "audio"] = "moved.wav"
     (tmp_path / PREDICTIONS).parent.mkdir(parents=True)
     predictions.to_csv(tmp_path / PREDICTIONS, sep="\t", index=False)
-    write_audit(result := audit_work_folder(tmp_path), out := tmp_path / "audit")
+    write_audit(result := audit_work_folder(tmp_path), out := tmp_path / "audit", "a work folder")
 
     assert [a.neural_bias for a in result.assessors] == pytest.approx([0.2, -0.2])
     on_s = next(b for b in result.phone_biases if (b.assessor, b.phone) == ("ann", "S"))

@@ -39,7 +39,7 @@ def test_spreadsheet_spellings_give_the_same_json(table, tmp_path):
 def test_sheets_keep_names_as_text_and_name_no_other_assessor(table, tmp_path):
     table.to_csv(tmp_path / "ratings.csv", index=False)
     text = run(tmp_path / "ratings.csv", "--html", tmp_path / "panel.html", "--out-dir", out := tmp_path / "out")
-    assert "<b>Ann</b> gives P1 a mean of" in text
+    assert "<b>Ann</b> is harsher on P1 than elsewhere" in text
     panel = (tmp_path / "panel.html").read_text()
     assert "&lt;b&gt;Ann" in panel and "<b>Ann" not in panel
     sheets = {path.name.casefold(): path.read_text() for path in (out / "assessors").iterdir()}

@@ -111,8 +111,8 @@ def test_a_new_assessor_marks_as_they_did(clip, tmp_path):
         "DH OW Z | B OY Z | AH L AE S | L UW Z | HH IH Z | K IY Z",
         "2 2 0 | 2 2 0 | 2 2 - 2 | 2 2 0 | 2 2 0 | 2 2 0",
     )
-    rows = [f"{clip}\t{TEXT}\t{phones}\t{marks}\t4,5\n"] * 10
-    (table := tmp_path / "marks.tsv").write_text("audio\ttext\tphones\tPhone scores\ttotal\n" + "".join(rows))
+    rows = [f"{clip}\t{TEXT}\t{phones}\t{own}\n" for own in (f"{marks}\t2,8\tada", "\t5\tBo")] * 10  # 2.8 of 1 to 5
+    (table := tmp_path / "marks.tsv").write_text("audio\ttext\tphones\tPhone scores\ttotal\trater\n" + "".join(rows))
     assert run("add-assessor", "Ada", table, tmp_path / "model").exit_code == 0
     panel, same, ada = (
         json.loads(run("score", clip, TEXT, "--json", *options).stdout)

@@ -188,7 +188,7 @@ def test_written_names_are_not_formulas(tmp_path):
 @pytest.mark.parametrize("corner", ["Pupil", ""])
 def test_a_free_form_table_starts_at_its_first_full_row(tmp_path, suffix, corner):
     rows = [["Orals, June"], ["Room", "4"], [], [corner, "McKay", "Ó Sé", "Li"], ["7", "1,5", "2", "3"], ["8", "", "2"]]
-    sheet, path = pd.DataFrame(rows), tmp_path / f"marks{suffix}"
+    sheet, path = pd.DataFrame([(row + [""] * 4)[:4] for row in rows]), tmp_path / f"marks{suffix}"
     if suffix == ".csv":
         sheet.to_csv(path, sep=";", header=False, index=False)
     else:

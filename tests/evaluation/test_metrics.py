@@ -61,3 +61,10 @@ def test_means_and_gains_are_paired():
     results.add_gains(["new"], "gop", "kappa")
     row = results.frame().query("reference == 'each' and metric == 'kappa-over-gop'")
     assert row[["value", "low", "high"]].to_numpy().tolist() == [[0.2, 0.2, 0.2]]
+
+
+def test_undefined_f1_and_kappa_are_left_out_and_not_called_zero():
+    results = Results()
+    results.add("model", "AND0", "test", "phone", detection(np.zeros(400), np.zeros(400, bool), SPEAKERS))
+    assert {"f1", "kappa"}.isdisjoint(results.frame()["metric"])
+    assert detection(TRUTH, np.zeros(400, bool), SPEAKERS)["f1"][0] == 0

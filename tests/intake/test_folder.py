@@ -14,7 +14,6 @@ from earmark.corpus.supervisions import read_utterances
 from earmark.corpus.utterance import Rating, Rejection
 from earmark.errors import InputError
 from earmark.intake.folder import read_corpus
-from earmark.intake.scales import usual_scale
 from earmark.io.audio import read_audio
 from earmark.stages import manifests, record
 from earmark.stages.job import Job
@@ -67,18 +66,64 @@ def test_a_workbook_with_word_positions_and_a_reversed_scale(tmp_path):
     assert utterance.ratings == {"assessor": Rating(words={"total": [None, 0, 10]})}
 
 
+def totals(utterances):
+    return [{name: own.words.get("total") or own.sentence for name, own in u.ratings.items()} for u in utterances]
+
+
 @pytest.mark.parametrize(
-    ("marks", "scale"),
+    ("marks", "settings", "standard"),
     [
-        ([0] * 99 + [1], (0, 1)),
-        ([2, 5, 3.5], (1, 5)),
-        ([4, 9], (0, 10)),
-        ([4] * 20 + [5, 55], (1, 5)),
-        ([-2, 2], (-2, 2)),
+        ("0 1 1", {}, [0, 10, 10]),
+        ("2 5 3,5", {}, [2.5, 10, 6.25]),
+        ("4 10 9", {}, [4, 10, 9]),
+        ("-2 2 0", {}, [0, 10, 5]),
+        ("A1 c2 B1+", {}, [0, 10, 5]),
+        ("pass FAIL pass", {}, [10, 0, 10]),
+        ("3 4 2", {"word_scale": [1, 5]}, [5, 7.5, 2.5]),
+        ("ok good ok", {"word_scale": ["bad", "ok", "good"]}, [5, 10, 5]),
     ],
 )
-def test_the_usual_scale(marks, scale):
-    assert usual_scale(marks) == scale
+def test_marks_are_brought_to_earmarks_scale(marks, settings, standard, tmp_path):
+    table = f"audio;speaker;text;examiner;word scores\n1.wav;ann;I think so;ben;{marks}"
+    assert totals(read(tmp_path, {"r.csv": table}, **settings)) == [{"ben": standard}]
+
+
+@pytest.mark.parametrize("marks", ["3 4 2", "1 4 2", "4 9 6", "40 55 60"])
+def test_a_scale_that_the_marks_do_not_settle_is_asked_for(marks, tmp_path):
+    with pytest.raises(InputError, match=r"r\.csv.*does not settle.*word_scale"):
+        read(tmp_path, {"r.csv": f"audio,speaker,text,word_scores\n1.wav,ann,I think so,{marks}"})
+
+
+RECORDINGS = "audio,candidate,text{}\n1.wav,ann,go on{}\n2.wav,ann,go in{}\n3.wav,bo,go up{}\n"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"r.csv": RECORDINGS.format(",Ben,Cleo,Age", ",1,3,4", ",5,,4", ",,,5")},
+        {"r.csv": RECORDINGS.format(",Ben,Cleo,score", ",1,3,2", ",5,,5", ",,,")},
+        {"r.csv": RECORDINGS.format(",Marker 1,Mark 1,Marker 2,Mark 2", ",Ben,1,Cleo,3", ",,,Ben,5", ",,,,")},
+        {"r.csv": RECORDINGS.format(*[""] * 4), "s.csv": "Rater,1,2\nBen,1,5\nCleo,3,"},
+        {
+            "r.csv": RECORDINGS.format(*[""] * 4),
+            "s.csv": "id,judge,criterion,mark\n1,Ben,Overall,1\n1,Cleo,total,3\n2,Ben,,5",
+        },
+    ],
+)
+def test_the_audits_layouts_are_read_too(files, tmp_path):
+    assert totals(read(tmp_path, files)) == [{"Ben": {"total": 0}, "Cleo": {"total": 5}}, {"Ben": {"total": 10}}, {}]
+
+
+def test_an_assessors_column_may_hold_a_mark_for_each_word(tmp_path):
+    table = RECORDINGS.format(",Ben,Cleo", ",1 5,3 3", ",5 5,", ",,")
+    assert totals(read(tmp_path, {"r.csv": table})) == [{"Ben": [0, 10], "Cleo": [5, 5]}, {"Ben": [10, 10]}, {}]
+
+
+@pytest.mark.parametrize(
+    "cells", [(",siblings,pets", ",1,2", ",1,2", ",3,1"), (",fluency,takes,pauses", ",1,4,5", ",5,1,2", ",4,2,2")]
+)
+def test_other_numbers_are_not_taken_for_assessors(cells, tmp_path):
+    assert {name for u in read(tmp_path, {"r.csv": RECORDINGS.format(*cells)}) for name in u.ratings} <= {"assessor"}
 
 
 @pytest.mark.parametrize(
@@ -89,7 +134,7 @@ def test_the_usual_scale(marks, scale):
         ("1.wav,ann,go on,ben,go,3\n1.wav,ann,go on,ben,go,4", "line 3: this assessor has marked that already"),
         ("1.wav,ann,go on,ben,off,3", "'go on' has no word 'off'"),
         ("1.wav,ann,go on,,,3", "line 2 has marks but no assessor"),
-        ("1.wav,ann,go on,ben,,7", "7 is off the scale of 1 to 5"),
+        ("1.wav,ann,go on,ben,,7", "7 is off the scale of 1 (worst) to 5"),
     ],
 )
 def test_a_doubtful_recording_is_rejected_with_its_line(rows, reason, tmp_path):
@@ -101,7 +146,7 @@ def test_a_doubtful_recording_is_rejected_with_its_line(rows, reason, tmp_path):
     ("files", "message"),
     [
         ({}, "has no spreadsheet"),
-        ({"r.csv": "audio,text,assessor,grade\n1.wav,go,ben,4"}, "has no column of marks"),
+        ({"r.csv": "audio,text,assessor,verdict\n1.wav,go,ben,4"}, "has no column of marks"),
         ({"r.csv": "audio,text,word_scores\n1.wav,go on,4 good"}, "line 2: word_scores 'good' is not a number"),
     ],
 )
@@ -118,7 +163,7 @@ def test_every_recording_is_kept_or_rejected_whatever_its_cells(tmp_path, rows):
     try:
         entries = read(tmp_path, {"r.csv": table})
     except InputError as error:
-        assert "r.csv, line" in str(error)
+        assert "r.csv, line" in str(error) or "does not settle" in str(error)
     else:
         assert sorted(entry.id for entry in entries) == list(map(str, range(len(rows))))
 

@@ -9,7 +9,7 @@ here=$(cd "$(dirname "$0")" >/dev/null && pwd)
 . "$here/../options.sh"
 
 config=conf/default.conf # the settings that WORK was made with
-speechocean=             # the corpus's own folder, without which restarts are left out
+speechocean=             # the corpus's own folder, without which restarts and the experts' biases are left out
 only=                    # the names of some benchmarks, such as "speed alignment"
 parse_options "$0" "$@"
 ((${#args[@]} == 3)) || die "expected WORK, ARCTIC and TIMIT. See --help."
@@ -29,6 +29,8 @@ benchmark alignment "$work" "$timit"
 benchmark asim_training "$work"
 benchmark scaling "$work"
 benchmark audit --work-dir "$work"
+benchmark audit_bias panels hard halo
+[[ -z $speechocean ]] || benchmark audit_bias --corpus "$speechocean" experts
 benchmark learners "$work"
 benchmark natives "$arctic" "$timit"
 [[ -z $speechocean ]] || benchmark restarts "$arctic" "$speechocean"

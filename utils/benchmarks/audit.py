@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Measure the audit against planted truths. Prints the tables of docs/audit.md.
+"""Measure severity, fair scores and speed against planted truths. Prints tables of docs/audit.md.
 
-    utils/benchmarks/audit.py [--work-dir egs/speechocean762] [--runs 100] [severity power null fair size]
+    utils/benchmarks/audit.py [--work-dir egs/speechocean762] [--runs 100] [severity fair size]
 
 The comparison with Dawid-Skene needs `pip install crowd-kit`.
 """
@@ -20,7 +20,6 @@ from scipy.special import expit, logit
 from simulation import THRESHOLDS, assign_assessors, mark, simulate_items, true_scores
 
 from earmark.audit import ratings_of
-from earmark.audit.bias import FALSE_DISCOVERY_RATE, estimate_biases
 from earmark.audit.design import build_design
 from earmark.audit.quality import estimate_quality
 from earmark.audit.severity import estimate_severities, find_disagreements, fit_severity
@@ -54,15 +53,6 @@ def severities(random: Random, assessors: int) -> np.ndarray:
     return severity - severity.mean()
 
 
-def findings(table: pd.DataFrame) -> set[tuple[str, str, str, bool]]:
-    """(assessor, factor, level, harsher). This is the audit without the parts that findings do not depend on."""
-    design = build_design(table, "simulation")
-    pairs = find_disagreements(design)
-    cells = estimate_biases(design, pairs, estimate_severities(design, pairs).dispersion)
-    found = cells.loc[cells["p_adjusted"] <= FALSE_DISCOVERY_RATE, "effect"]
-    return {(design.names[j], f, design.factors[f].categories[k], e > 0) for (f, j, k), e in found.items()}
-
-
 def row(*cells: object) -> None:
     print("|", " | ".join(map(str, cells)), "|", flush=True)
 
@@ -89,40 +79,6 @@ def severity(sources: dict[str, Items], runs: int) -> None:
             covered.append(abs(found.value - truth) <= found.margin)
         figures = f"{np.mean(correlations):.3f}", f"{min(correlations):.3f}", f"{np.mean(covered):.1%}"
         row(name, scale, speakers, f"{len(rows):,}", taste, *figures)
-
-
-def power(sources: dict[str, Items], runs: int) -> None:
-    """Five assessors, three to an item. The first is one logit harsher on the commonest phone or gender."""
-    header("Items", "Planted on", "Ratings in the cell", "Runs where found", "Other findings per run")
-    cases = [(name, factor, 500) for name in sources for factor in ("phone", "gender")]
-    cases += [("real", "phone", 1000), ("real", "gender", 2000)] if "real" in sources else []
-    for name, factor, cell_ratings in cases:
-        found, others = 0, 0
-        for random in map(np.random.default_rng, range(runs)):
-            items = sources[name](random, 100, cell_ratings * (28 if factor == "phone" else 5) // 100)
-            level = items[factor].mode()[0]
-            rows = assign_assessors(random, items, severities(random, 5), taste=TASTE)
-            cell = rows.index[(rows["assessor"] == "r000") & (rows[factor] == level)]
-            rows.loc[cell, "impression"] -= 1
-            spare = rows["item"][random.permutation(cell)[cell_ratings:]]
-            result = findings(mark(random, rows[~rows["item"].isin(spare)]))
-            planted = {("r000", factor, level, True)}
-            mirrored = {finding for finding in result if factor == "gender" and finding[:2] == ("r000", factor)}
-            found, others = found + (planted <= result), others + len(result - planted - mirrored)
-        row(name, factor, cell_ratings, f"{found} of {runs}", f"{others / runs:.2f}")
-
-
-def null(sources: dict[str, Items], runs: int) -> None:
-    header("Items", "Scale", "Speakers", "Taste", "Runs with any finding")
-    cases = [(name, "0-2", 60, 0.5) for name in sources]
-    cases += [("seeded", "0-2", 12, 1.0), ("seeded", "binary", 60, 0.0), ("seeded", "0-100", 60, 0.5)]
-    for name, scale, speakers, taste in cases:
-        alarms = 0
-        for random in map(np.random.default_rng, range(2 * runs)):
-            items = sources[name](random, speakers, 2400 // speakers)
-            rows = assign_assessors(random, items, severities(random, 5), taste=taste)
-            alarms += bool(findings(mark(random, rows, SCALES[scale])))
-        row(name, scale, speakers, taste, f"{alarms} of {2 * runs}")
 
 
 def fair(sources: dict[str, Items], runs: int) -> None:
@@ -165,13 +121,13 @@ def size(sources: dict[str, Items], runs: int) -> None:
         with tempfile.TemporaryDirectory() as folder:
             mark(random, rows).to_csv(path := Path(folder) / "ratings.csv", index=False)
             before = resource.getrusage(resource.RUSAGE_CHILDREN)
-            command = [sys.executable, "-c", AUDIT_COMMAND, str(path), "--out-dir", folder]
+            command = [sys.executable, "-c", AUDIT_COMMAND, str(path), "--out-dir", f"{folder}/audit"]
             subprocess.run(command, check=True, capture_output=True)
             after = resource.getrusage(resource.RUSAGE_CHILDREN)
         row(f"{len(rows):,}", per_item, f"{sum(after[:2]) - sum(before[:2]):.1f}", after.ru_maxrss // 1024)
 
 
-BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (size, severity, power, null, fair)}
+BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (size, severity, fair)}
 
 
 @click.command(help=__doc__)

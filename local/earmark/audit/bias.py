@@ -1,124 +1,195 @@
-"""Bias: is an assessor's gap from the others wider on one level of a factor than on its other levels?
+"""Bias: on one level of a factor, does an assessor mark otherwise than the others' marks and their own habits predict?
 
-A cell is one assessor on one level. Its effect is a Mantel-Haenszel log odds ratio of the assessor's disagreements,
-inside the cell against outside it, after allowing for everyone's severity.
+A cell is one assessor on one level. Its shortfall is how far the marks lie below their forecasts, inside the cell
+against outside it. The others' marks are a noisy guide, so a level of weak items is weaker than they make it look, and
+everyone would seem harsh on it. The forecasts are therefore corrected in two ways, and a bias has to show under both.
 """
 
 import numpy as np
 import pandas as pd
 from scipy import stats
-from scipy.special import expit
 
+from earmark.audit.curves import Forecast, forecast
 from earmark.audit.design import Design
-from earmark.audit.severity import MAX_LEVERAGE, Disagreements, fit_severity
 
 FALSE_DISCOVERY_RATE = 0.05
-MIN_CLUSTERS = 4  # with a disagreement, inside the cell and outside it
+POWER = 0.8  # at which a bias counts as one that would have been found
+MIN_CLUSTERS = 5  # inside the cell, and outside it
 MAX_CLUSTERS = 1000  # more are merged, which loses no validity and bounds the memory
-MAX_LEVELS = 500  # the commonest; rarer ones only serve as "elsewhere"
-MAX_ROUNDS = 25
-COLUMNS = ["assessor", "level", "effect", "error", "freedom"]
+MAX_LEVELS = 500  # the commonest; rarer ones are left out
+MAX_ROUNDS = 6
+MAX_KNOTS, RATINGS_PER_KNOT = 6, 50
+# No curve is exact, and with enough ratings its flaws would pass for bias. These are added to the standard error.
+MISFIT_OF_SPREAD = 0.015  # a share of the standard deviation of the marks
+MISFIT_OF_CORRECTION = 0.15  # a share of the distance between the two corrections
+KEY = ["factor", "assessor", "level"]
+FIGURES = ["ratings", "mean", "points", "weakest", "error", "freedom", "strength"]
 
 
-def estimate_biases(design: Design, pairs: Disagreements, dispersion: float) -> pd.DataFrame:
-    """Every testable cell, indexed by (factor, assessor, level) as codes, with effect, low, high and p_adjusted.
+def estimate_biases(design: Design, families: int = 1) -> pd.DataFrame:
+    """Every testable cell, indexed by (factor, assessor, level) as codes. Its shortfall is `points`, `low` to `high`.
 
     One assessor's bias makes the others look biased the opposite way, and the same assessor's other levels too.
-    So the strongest findings are `set_aside` from the yardstick, and the rest are tested again.
+    So the strongest findings are set aside from the yardstick, and the rest are tested again.
+    The error rate is shared with so many `families` of tests in all, such as one for each criterion.
     """
-    suspects = {name: np.zeros((len(design.names), len(f.categories) + 1), bool) for name, f in design.factors.items()}
+    cells = _with_inference(pd.DataFrame(columns=KEY + FIGURES, dtype=float).set_index(KEY), families)
+    if not design.factors or not design.comparable.any():
+        return cells
+    everyone = forecast(design, design.comparable)
+    aside = {name: np.zeros((len(design.names), len(f.categories) + 1), bool) for name, f in design.factors.items()}
     by_factor: dict[str, pd.DataFrame] = {}
-    cells = _with_inference(pd.DataFrame(columns=["factor", *COLUMNS], dtype=float).set_index(["factor", *COLUMNS[:2]]))
     stale = list(design.factors)
     for _ in range(MAX_ROUNDS):
         for name in stale:
-            fresh = _estimate_cells(design, pairs, dispersion, design.factors[name], suspects[name])
-            if len(fresh):  # a cell that has lost its yardstick keeps its last estimate
-                by_factor[name] = fresh.combine_first(by_factor[name]) if name in by_factor else fresh
+            level = design.factors[name].codes.astype(int)
+            trusted = design.comparable & ~aside[name][design.assessor, level]
+            fresh = _estimate_cells(
+                design, forecast(design, trusted) if aside[name].any() else everyone, level, trusted
+            )
+            if len(fresh):
+                by_factor[name] = fresh
         if not stale or not by_factor:
             break
-        cells = _with_inference(pd.concat(by_factor, names=["factor"]))
-        stale = [name for name in by_factor if _add_suspects(cells.loc[name], suspects[name])]
-    return cells.assign(set_aside=[suspects[name][assessor, level] for name, assessor, level in cells.index])
+        cells = _with_inference(pd.concat(by_factor, names=KEY[:1]), families)
+        stale = [name for name in by_factor if _set_aside(cells.loc[name], aside[name], design.group)]
+    return cells
 
 
-def _with_inference(cells: pd.DataFrame) -> pd.DataFrame:
-    margin = stats.t.ppf(0.975, cells["freedom"]) * cells["error"]
-    p = 2 * stats.t.sf(cells["effect"].abs() / cells["error"], cells["freedom"])
+def _with_inference(cells: pd.DataFrame, families: int) -> pd.DataFrame:
+    error, freedom, weakest = cells["error"], cells["freedom"], cells["weakest"]
+    p = 2 * stats.t.sf(weakest / error, freedom)
     # Weighted Benjamini-Hochberg: factors share the error rate equally, so 39 phones do not drown two genders.
-    tests = cells.groupby("factor")["effect"].transform("size")
-    weight = len(cells) / (tests * cells.index.unique("factor").size)
-    p_adjusted = np.maximum(p, stats.false_discovery_control((p / weight).clip(upper=1)))
-    return cells.assign(low=cells["effect"] - margin, high=cells["effect"] + margin, p_adjusted=p_adjusted)
+    tests = cells.groupby("factor")["points"].transform("size") * cells.index.unique("factor").size * families
+    p_adjusted = np.maximum(p, stats.false_discovery_control((p * tests / len(cells)).clip(upper=1)))
+    doubt = cells["points"].abs() - weakest
+    margin = stats.t.ppf(0.975, freedom) * error + doubt
+    detectable = (stats.t.isf(FALSE_DISCOVERY_RATE / tests / 2, freedom) + stats.norm.ppf(POWER)) * error + doubt
+    low, high = cells["points"] - margin, cells["points"] + margin
+    return cells.assign(low=low, high=high, p_adjusted=p_adjusted, detectable=detectable)
 
 
-def _add_suspects(cells: pd.DataFrame, suspects: np.ndarray) -> bool:
+def _set_aside(cells: pd.DataFrame, aside: np.ndarray, group: np.ndarray) -> bool:
     """Mark the findings that no stronger new one could explain, as long as the yardstick keeps a majority."""
-    assessors_on, levels_of = cells.groupby("level").size(), cells.groupby("assessor").size()
-    found = cells[cells["p_adjusted"] <= FALSE_DISCOVERY_RATE]
-    seen_assessors, seen_levels = set(), set()
-    before = suspects.sum()
-    for assessor, level in (found["effect"].abs() / found["error"]).sort_values(ascending=False).index:
-        outvoted = 2 * (suspects[:, level].sum() + 1) < max(assessors_on[level], min(len(suspects), 3))
-        if suspects[assessor, level] or not outvoted or 2 * suspects[assessor].sum() >= levels_of[assessor]:
+    levels_of, before = cells.groupby("assessor").size(), aside.sum()
+    found = cells[cells["p_adjusted"] <= FALSE_DISCOVERY_RATE].sort_values("strength", ascending=False)
+    strongest: dict[int, float] = {}  # each assessor's, with its sign
+    disputed = set()
+    for (assessor, level), strength in (found["strength"] * np.sign(found["points"])).items():
+        panel = group == group[assessor]
+        outvoted = 2 * (aside[panel, level].sum() + 1) < panel.sum()
+        if aside[assessor, level] or not outvoted or 2 * aside[assessor].sum() >= levels_of[assessor]:
             continue
-        suspects[assessor, level] = assessor not in seen_assessors and level not in seen_levels
-        seen_assessors.add(assessor)
-        seen_levels.add(level)
-    return bool(suspects.sum() > before)
+        is_alike = strength / strongest.setdefault(assessor, strength) > 0.5
+        aside[assessor, level] = is_alike and (group[assessor], level) not in disputed
+        disputed.add((group[assessor], level))
+    return bool(aside.sum() > before)
 
 
-def _estimate_cells(
-    design: Design, pairs: Disagreements, dispersion: float, factor: pd.Categorical, suspects: np.ndarray
-) -> pd.DataFrame:
-    level = factor.codes.astype(int)
-    trusted = ~suspects[design.assessor, level]
-    severity = fit_severity(design, pairs.where(trusted[pairs.lower] & trusted[pairs.higher]))
-
-    # Each disagreement twice, as either assessor sees it.
-    own, other = np.r_[pairs.lower, pairs.higher], np.r_[pairs.higher, pairs.lower]
-    is_lower = np.arange(len(own)) < len(pairs.lower)
-    chance = expit(severity[design.assessor[own]] - severity[design.assessor[other]])  # of being the lower one
-    terms = np.tile(pairs.weight, 2) * np.stack(
-        [is_lower * (1 - chance), ~is_lower * chance, chance * (1 - chance), chance, np.ones_like(chance)]
-    )
-    usable = np.flatnonzero(trusted[other] & (level[own] >= 0))
-
-    rows = []
-    for assessor, positions in pd.Series(usable).groupby(design.assessor[own[usable]]).indices.items():
-        seen = usable[positions]
-        cluster = np.unique(design.cluster[own[seen]], return_inverse=True)[1] % MAX_CLUSTERS
-        levels, column, counts = np.unique(level[own[seen]], return_inverse=True, return_counts=True)
-        commonest = np.argsort(-counts, kind="stable")
-        levels, column = levels[commonest[:MAX_LEVELS]], commonest.argsort()[column].clip(max=MAX_LEVELS)
-        shape = cluster.max() + 1, len(levels) + 1  # the last column is for rarer levels
-        sums = np.stack(
-            [np.bincount(cluster * shape[1] + column, term, np.prod(shape)).reshape(shape) for term in terms[:, seen]]
+def _estimate_cells(design: Design, expected: Forecast, level: np.ndarray, trusted: np.ndarray) -> pd.DataFrame:
+    usable = np.flatnonzero(np.isfinite(expected.mark) & (level >= 0))
+    gap, misfit = design.others_mean(design.score, trusted) - design.score, MISFIT_OF_SPREAD * design.score.std()
+    ends, rows = (design.score.min(), design.score.max()), []
+    for assessor, positions in pd.Series(usable).groupby(design.assessor[usable]).indices.items():
+        own = usable[positions]
+        own = own[np.isin(level[own], np.argsort(-np.bincount(level[own]), kind="stable")[:MAX_LEVELS])]
+        cells = _Cells(level[own], design.cluster[own], trusted[own])
+        if not cells.testable.any():
+            continue
+        score, mark = design.score[own], expected.mark[own]
+        shortfalls = _by_own_curve(score, mark, cells), _by_standing(score, expected, own, cells)
+        variance = expected.variance[own].clip(min=misfit**2)
+        variance *= (cells.centred(shortfalls[0])[cells.usual] ** 2).sum() / variance[cells.usual].sum()
+        (first, second), errors, freedom = zip(*(cells.contrast(x, variance) for x in shortfalls), strict=True)
+        weakest = np.where(abs(first) < abs(second), first, second)
+        # Anyone can work out the plain gap from the others. A finding that it contradicts is not reported.
+        weakest *= (first * second > 0) & (first * cells.contrast(gap[own], variance)[0] > 0)
+        # As in any analysis of covariance, levels whose speakers stand far apart are harder to compare.
+        apart, its_error, _ = cells.contrast(cells.speaker_mean(mark), variance / 100)
+        error = np.where(abs(first) < abs(second), *errors) * np.sqrt(
+            1 + (apart / its_error) ** 2 / cells.speaker.max()
         )
-        yardstick = sums * np.r_[~suspects[assessor, levels], True]
-        inside, outside = sums[..., :-1], (yardstick.sum(axis=2, keepdims=True) - yardstick)[..., :-1]
-        enough = np.minimum(*((side[-1] > 1e-9).sum(axis=0) for side in (inside, outside))) >= MIN_CLUSTERS
-        contrasts = _contrast(inside[..., enough], outside[..., enough], dispersion)
-        rows += [(assessor, *cell) for cell in zip(levels[enough], *contrasts, strict=True)]
-    return pd.DataFrame(rows, columns=COLUMNS).set_index(COLUMNS[:2])
+        error = np.sqrt(error**2 + misfit**2 + (MISFIT_OF_CORRECTION * (first - second)) ** 2)
+        ratings, mean = cells.size[cells.testable], cells.mean(score)[cells.testable]
+        points = (mean + (first + second) / 2).clip(*ends) - mean  # no one is expected to mark off the scale
+        weakest = np.minimum(abs(weakest), abs(points))
+        strength = abs(points) * np.sqrt(ratings) / max(score.std(), misfit)
+        figures = ratings, mean, points, weakest, error, freedom[0], strength
+        rows += [(assessor, *cell) for cell in zip(cells.levels[cells.testable], *figures, strict=True)]
+    return pd.DataFrame(rows, columns=KEY[1:] + FIGURES).set_index(KEY[1:])
 
 
-def _contrast(inside: np.ndarray, outside: np.ndarray, dispersion: float) -> tuple[np.ndarray, ...]:
-    """Effect, standard error and degrees of freedom, each [level], from sums of shape [term, cluster, level]."""
-    shift, influence, variance, freedom = zip(_shift(inside, dispersion), _shift(outside, dispersion), strict=True)
-    robust = ((influence[0] - influence[1]) ** 2).sum(axis=0)
-    independent = variance[0] + variance[1]
-    welch = independent**2 / (variance[0] ** 2 / freedom[0] + variance[1] ** 2 / freedom[1])
-    return shift[0] - shift[1], np.sqrt(np.maximum(robust, independent)), welch
+def _by_own_curve(score: np.ndarray, mark: np.ndarray, cells: "_Cells") -> np.ndarray:
+    """Shortfalls from a free curve through the forecasts and their speaker's mean, fitted within levels.
+
+    It assumes nothing of how quality is distributed, and allows for an assessor who marks the speaker, not the item.
+    """
+    knots = np.linspace(mark.min(), mark.max(), min(1 + len(mark) // RATINGS_PER_KNOT, MAX_KNOTS), endpoint=False)
+    basis = np.stack([*np.maximum(mark - knots[:, None], 0), cells.speaker_mean(mark)])
+    within = np.stack([cells.centred(x) for x in basis])[:, cells.usual]
+    moments = within @ within.T
+    # The ridge draws the curve towards the forecast itself, where the ratings leave it open.
+    ridge = 1e-4 * np.eye(len(basis)) * (np.trace(moments) + 1e-9)
+    return mark + np.linalg.solve(moments + ridge, within @ (score - mark)[cells.usual]) @ basis - score
 
 
-def _shift(sums: np.ndarray, dispersion: float) -> tuple[np.ndarray, ...]:
-    """Extra severity, each cluster's influence on it, its variance were items independent, and degrees of freedom."""
-    harsher, milder, information, expected_lower, weight = sums
-    chance = expected_lower.sum(axis=0) / weight.sum(axis=0)
-    prior = dispersion * chance * (1 - chance)  # one disagreement that goes as expected
-    all_harsher, all_milder = harsher.sum(axis=0) + prior, milder.sum(axis=0) + prior
-    leverage = information / information.sum(axis=0)
-    influence = (harsher / all_harsher - milder / all_milder) / np.sqrt(1 - leverage.clip(max=MAX_LEVERAGE))
-    variance = dispersion * ((1 - chance) / all_harsher + chance / all_milder)
-    return np.log(all_harsher / all_milder), influence, variance, np.maximum(1 / (leverage**2).sum(axis=0) - 1, 1)
+def _by_standing(score: np.ndarray, expected: Forecast, own: np.ndarray, cells: "_Cells") -> np.ndarray:
+    """Shortfalls from forecasts that allow for the level's mean quality, as the others' marks show it."""
+    pull = cells.mean(expected.leaning[own]) / cells.mean(expected.information[own]).clip(min=0.05)
+    mark = expected.mark[own] + pull[cells.level] * expected.quality[own]
+    # One who follows the speaker more than the curve says must follow the item less. A speaker's other items show it.
+    centred, items = cells.centred(mark), np.bincount(cells.speaker)[cells.speaker]
+    other_items = (cells.speaker_mean(centred) * items - centred) / (items - 1).clip(min=1)
+    by_speaker = np.bincount(cells.speaker, centred * other_items)
+    between, total = max(by_speaker.sum(), 0), abs(centred @ cells.centred(score)) + 1e-9
+    # The slope is drawn to 0 where speakers hardly differ, since their other items then say little.
+    halo = (score - mark) @ cells.centred(other_items) * between / (between**2 + 4 * by_speaker @ by_speaker + 1e-18)
+    ratio = between / max(total - between, total / 3)
+    return mark + halo * ((1 + ratio) * cells.speaker_mean(mark) - ratio * mark) - score
+
+
+class _Cells:
+    """One assessor's ratings, by level and cluster. The `usual` ones are the yardstick."""
+
+    def __init__(self, level: np.ndarray, cluster: np.ndarray, usual: np.ndarray) -> None:
+        self.levels, self.level, self.size = np.unique(level, return_inverse=True, return_counts=True)
+        self.speaker, self.usual = np.unique(cluster, return_inverse=True)[1], usual
+        self._shape = min(self.speaker.max() + 1, MAX_CLUSTERS), len(self.levels)
+        self._place = self.speaker % MAX_CLUSTERS * len(self.levels) + self.level
+        self._usual_level = np.bincount(self.level, usual) > 0
+        self.testable = np.ones(len(self.levels), bool)
+        self.testable = (self._sums(np.ones(len(level))) > 0).sum(axis=1).min(axis=0) >= MIN_CLUSTERS
+        self._counts = self._sums(np.ones(len(level)))
+
+    def mean(self, values: np.ndarray) -> np.ndarray:
+        return np.bincount(self.level, values) / self.size
+
+    def speaker_mean(self, values: np.ndarray) -> np.ndarray:
+        return (np.bincount(self.speaker, values) / np.bincount(self.speaker))[self.speaker]
+
+    def centred(self, values: np.ndarray) -> np.ndarray:
+        return values - self.mean(values)[self.level]
+
+    def contrast(self, values: np.ndarray, variance: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each testable level: the mean inside less the mean outside, its standard error, and degrees of freedom.
+
+        The error is a sandwich over clusters, corrected for leverage. It is never less than independent ratings of this
+        `variance` would give, since a cell with no surprise in it would otherwise seem certain.
+        """
+        sums, sizes = self._sums(values), self._counts.sum(axis=1, keepdims=True)
+        means, leverage = sums.sum(axis=1, keepdims=True) / sizes, self._counts / sizes
+        influence = (sums - means * self._counts) / sizes / np.sqrt(1 - leverage)
+        robust = ((influence[0] - influence[1]) ** 2).sum(axis=0)
+        independent = self._sums(variance + 1e-12).sum(axis=1) / sizes[:, 0] ** 2
+        each = (1 / (leverage**2).sum(axis=1) - 1).clip(min=1)
+        welch = independent.sum(axis=0) ** 2 / (independent**2 / each).sum(axis=0)
+        return (means[0] - means[1])[0], np.sqrt(np.maximum(robust, independent.sum(axis=0))), welch
+
+    def _sums(self, values: np.ndarray) -> np.ndarray:
+        """[inside or outside, cluster, testable level]"""
+        inside = np.bincount(self._place, values, np.prod(self._shape)).reshape(self._shape)
+        usual = inside * self._usual_level
+        outside = usual.sum(axis=1, keepdims=True) - usual
+        if self._usual_level.sum() == 1:  # that level has only the ones set aside to be compared with
+            outside[:, self._usual_level] = (inside - usual).sum(axis=1, keepdims=True)
+        return np.stack([inside, outside])[..., self.testable]

@@ -1,60 +1,65 @@
-"""The biases that survive correction, each said in a plain sentence."""
+"""The tests of bias as results: what was found, which way people drifted, and what could have been missed."""
 
 import numpy as np
 import pandas as pd
 
 from earmark.audit.bias import FALSE_DISCOVERY_RATE
-from earmark.audit.design import EARLIER, TIME_COLUMNS, Design
-from earmark.audit.results import Finding
+from earmark.audit.design import Design
+from earmark.audit.factors import EARLIER, TIME_COLUMNS
+from earmark.audit.quality import Quality
+from earmark.audit.results import Assessor, Coverage, Drift, Finding, Interval
 
-MAX_SCORES_FOR_RATES = 3  # on longer scales, mean scores say more than the share marked down
+MAX_UNTESTED_NAMED = 50
 
 
-def describe_findings(design: Design, cells: pd.DataFrame) -> list[Finding]:
-    """Strongest evidence first. A sentence's "others" and "elsewhere" are the yardstick that its test used."""
-    scale = np.unique(design.score)
-    own = (design.score < scale[-1]).astype(float) if len(scale) <= MAX_SCORES_FOR_RATES else design.score
+def describe_findings(
+    design: Design, cells: pd.DataFrame, quality: Quality, assessors: list[Assessor]
+) -> list[Finding]:
+    """Strongest evidence first. Drift, found or not, is also added to `assessors`."""
+    is_time = cells.index.isin(TIME_COLUMNS, level="factor")
+    cells = cells[(cells["p_adjusted"] <= FALSE_DISCOVERY_RATE) | is_time]
+    rates = quality.logits_per_point((cells["mean"] + cells["points"] / 2).to_numpy())
     findings = []
-    for factor, found in cells[cells["p_adjusted"] <= FALSE_DISCOVERY_RATE].groupby("factor"):
-        levels, tested = design.factors[factor], cells.loc[factor]
-        set_aside = tested.index[tested["set_aside"]]
-        cell_of_rating = pd.MultiIndex.from_arrays([design.assessor, levels.codes])
-        others = design.others_mean(own, counted=design.comparable & ~cell_of_rating.isin(set_aside))
-        marks = pd.DataFrame({"own": own, "others": others, "ratings": 1}, cell_of_rating)[levels.codes >= 0].dropna()
-        sums = marks.groupby(level=[0, 1]).sum()
-        for (_, assessor, code), cell in found.iterrows():
-            level = levels.categories[code]
-            if factor in TIME_COLUMNS and level == EARLIER:
+    for ((factor, assessor, code), cell), rate in zip(cells.to_dict("index").items(), rates.tolist(), strict=True):
+        level, p = design.factors[factor].categories[code], cell["p_adjusted"]
+        points, logits = ([x * cell[name] for name in ("points", "low", "high")] for x in (1, rate))
+        if factor in TIME_COLUMNS:
+            if level == EARLIER:
                 continue  # the later half tells the same story
-            inside, rest = sums.loc[(assessor, code)], sums.loc[assessor].drop(code)
-            usual = rest.drop([k for j, k in set_aside if j == assessor], errors="ignore")
-            outside = (usual if len(usual) else rest).sum()
-            effect, low, high, p_adjusted = map(float, cell[["effect", "low", "high", "p_adjusted"]])
-            finding = Finding(design.names[assessor], factor, level, effect, low, high, p_adjusted, int(inside.ratings))
-            absent = sum(j != assessor and k == code for j, k in set_aside)
-            rates = inside / inside.ratings, outside / outside.ratings
-            finding.sentence = _sentence(finding, scale, *rates, absent, has_other_biases=0 < len(usual) < len(rest))
+            assessors[assessor].drift.append(Drift(factor, Interval(*logits), p, Interval(*points)))
+        if p <= FALSE_DISCOVERY_RATE:
+            finding = Finding(design.names[assessor], factor, level, *logits, p, int(cell["ratings"]))
+            finding.points, finding.mean, finding.expected = Interval(*points), cell["mean"], cell["mean"] + points[0]
+            finding.sentence = sentence(finding, is_paired=list(design.group).count(design.group[assessor]) == 2)
             findings.append(finding)
     return sorted(findings, key=lambda finding: (finding.p_adjusted, -finding.effect))
 
 
-def _sentence(
-    finding: Finding, scale: np.ndarray, inside: pd.Series, outside: pd.Series, set_aside: int, has_other_biases: bool
-) -> str:
-    name, factor = finding.assessor, finding.factor
-    if factor in TIME_COLUMNS:
-        subject, elsewhere = f"the later half by {factor}", "In the earlier half"
-    else:
-        subject = finding.level if factor == "phone" else f"items with {factor} {finding.level}"
-        elsewhere = "Elsewhere, other biases aside," if has_other_biases else "Elsewhere"
-    others = f"the others{f' (less {set_aside} also biased there)' if set_aside else ''}, on the same recordings,"
-    if len(scale) <= MAX_SCORES_FOR_RATES:
-        style, verdict = ".1%", "wrong" if len(scale) == 2 else f"below {scale[-1]:g}"
-        claim = f"marks {subject} {verdict} on {inside.own:{style}} of occasions; {others} on"
-    else:
-        style = ".2f"
-        claim = f"gives {subject} a mean of {inside.own:{style}}; {others}"
+def add_coverage(design: Design, cells: pd.DataFrame, assessors: list[Assessor]) -> None:
+    tested = dict(list(cells.reset_index().groupby(["factor", "assessor"])))
+    for name, factor in design.factors.items():
+        for j, rated in pd.Series(factor.codes).groupby(design.assessor).unique().items():
+            own = tested.get((name, j), cells[:0].reset_index())
+            untested = factor.categories[np.setdiff1d(rated[rated >= 0], own["level"])[:MAX_UNTESTED_NAMED]]
+            detectable = float(own["detectable"].median()) if len(own) else None
+            assessors[j].coverage.append(Coverage(name, len(own), list(untested), detectable))
+
+
+def subject_of(finding: Finding) -> str:
+    return finding.level if finding.factor in ("phone", "criterion") else f"items with {finding.factor} {finding.level}"
+
+
+def sentence(finding: Finding, is_paired: bool) -> str:
+    """The words, the size and the two means all come from one pair of rounded numbers, so they cannot disagree."""
+    assert finding.mean is not None and finding.expected is not None
+    digits = max(2, -int(np.floor(np.log10(abs(finding.expected - finding.mean) / 2))))
+    mean, expected = round(finding.mean, digits), round(finding.expected, digits)
+    name, side = finding.assessor, "harsher" if expected > mean else "milder"
+    claim, usual = f"is {side} on {subject_of(finding)} than elsewhere", "other"
+    if finding.factor in TIME_COLUMNS:
+        claim, usual = f"became {side} in the later half of the ratings by {finding.factor}", "earlier"
     return (
-        f"{name} {claim} {inside.others:{style}}. {elsewhere} it is {outside.own:{style}} against "
-        f"{outside.others:{style}}, so here {name} is {'harsher' if finding.effect > 0 else 'milder'} than usual."
-    )
+        f"{name} {claim}, by {abs(expected - mean):.{digits}f} points: a mean of "
+        f"{mean:.{digits}f}, where {expected:.{digits}f} is expected from colleagues' marks on the same items and from "
+        f"{name}'s {usual} marking."
+    ) + " With only one colleague to compare with, the difference may lie with either." * is_paired

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from earmark.audit.analysis import SURPRISES, or_none
+from earmark.audit.assessors import SURPRISES, differs
 from earmark.audit.design import Design
-from earmark.audit.results import Audit, Excerpt, PhoneBias, Surprise
+from earmark.audit.results import Audit, Excerpt, PhoneBias, Surprise, or_none
 from earmark.audit.severity import find_disagreements, fit_severity
 from earmark.corpus.tables import read_table, to_numbers
 from earmark.corpus.utterance import Utterance
@@ -41,6 +41,7 @@ def add_neural_evidence(audit: Audit, design: Design, utterances: list[Utterance
         own = heard[heard["assessor"] == assessor.assessor]
         if len(own):
             assessor.neural_bias = float(own["bias"].mean())
+            own = own[differs(design, *own[["score", "others", "expected"]].to_numpy().T)]
             furthest = own.loc[(own["score"] - own["expected"]).abs().nlargest(SURPRISES).index]
             assessor.surprises = [_surprise(rating, by_id) for _, rating in furthest.iterrows()]
 

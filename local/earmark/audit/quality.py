@@ -50,6 +50,12 @@ class Quality:
         means = self.step_scores @ self.scale.probabilities(np.r_[0, severity]) @ self.distribution
         return means[0] - means[1:]
 
+    def logits_per_point(self, mean_score: np.ndarray) -> np.ndarray:
+        """How much more severity takes a point off marks that have this mean. It grows towards the scale's ends."""
+        severity = np.linspace(1, -1, 201) * (abs(self.scale.thresholds).max() + 2 * self.scale.spread + 3)
+        means = self.step_scores @ self.scale.probabilities(severity) @ self.distribution
+        return np.interp(mean_score, (means[1:] + means[:-1]) / 2, -np.diff(severity) / np.diff(means).clip(min=TINY))
+
 
 class _Ratings:
     """Some whole items, laid out for sums over the grid."""
@@ -82,7 +88,7 @@ def estimate_quality(design: Design, severity: np.ndarray) -> Quality:
     usable = np.flatnonzero(design.comparable)
     scale = fit_scale(design, severity, _fitting_sample(design, usable))
     probabilities, given_speaker = scale.probabilities(severity), _given_speaker(scale.speaker_share)
-    step_scores = np.bincount(design.step, design.score) / np.bincount(design.step)
+    step_scores = design.step_scores
     means, squares = step_scores @ probabilities, step_scores**2 @ probabilities  # [assessor, grid]
     members = design.group == np.arange(design.group.max() + 1)[:, None]  # [group, assessor]
     panel_totals, panel_sizes = members @ means, members.sum(axis=1)

@@ -23,7 +23,7 @@ def interval(estimate: np.ndarray) -> tuple[float, float]:
 
 
 def detection(truth: np.ndarray, flagged: np.ndarray, speakers: np.ndarray) -> dict[str, np.ndarray]:
-    """Errors are the positive class. Items whose truth is NaN are left out."""
+    """Errors are the positive class. Items whose truth is NaN are left out. F1 and κ are NaN where undefined."""
     wrong, right = truth == 1, truth == 0
     hits, misses, alarms, passes = _totals(
         [wrong & flagged, wrong & ~flagged, right & flagged, right & ~flagged], speakers
@@ -31,8 +31,8 @@ def detection(truth: np.ndarray, flagged: np.ndarray, speakers: np.ndarray) -> d
     metrics = {
         "precision": _ratio(hits, hits + alarms),
         "recall": _ratio(hits, hits + misses),
-        "f1": _ratio(2 * hits, 2 * hits + misses + alarms),
-        "kappa": _kappa(hits, misses, alarms, passes),
+        "f1": _ratio(2 * hits, 2 * hits + misses + alarms, otherwise=np.nan),
+        "kappa": _kappa(hits, misses, alarms, passes, otherwise=np.nan),
         "accuracy": _ratio(hits + passes, hits + misses + alarms + passes),
     }
     return {name: np.where(hits + misses + alarms + passes > 0, values, np.nan) for name, values in metrics.items()}
@@ -94,9 +94,11 @@ def best_threshold(truth: np.ndarray, scores: np.ndarray, criterion: str) -> tup
     return float(between[merit.argmax()]), float(merit.max())
 
 
-def _kappa(hits: np.ndarray, misses: np.ndarray, alarms: np.ndarray, passes: np.ndarray) -> np.ndarray:
+def _kappa(
+    hits: np.ndarray, misses: np.ndarray, alarms: np.ndarray, passes: np.ndarray, otherwise: float = 0.0
+) -> np.ndarray:
     chance = (hits + alarms) * (alarms + passes) + (hits + misses) * (misses + passes)
-    return _ratio(2 * (hits * passes - misses * alarms), chance)
+    return _ratio(2 * (hits * passes - misses * alarms), chance, otherwise)
 
 
 def _ratio(above: np.ndarray, below: np.ndarray, otherwise: float = 0.0) -> np.ndarray:

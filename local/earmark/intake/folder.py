@@ -9,8 +9,7 @@ from earmark.corpus.lexicon import Lexicon
 from earmark.corpus.utterance import Rejection, Utterance
 from earmark.errors import InputError
 from earmark.intake import toolkits
-from earmark.intake.scales import ScaleSettings, on_standard_scales
-from earmark.intake.sheets import SUFFIXES, Sheets
+from earmark.intake.sheets import SUFFIXES, ScaleSettings, Sheets
 
 LEXICON = "lexicon.txt"
 
@@ -30,4 +29,4 @@ def read_corpus(corpus: Path, settings: dict[str, Any]) -> Iterator[Utterance | 
     if not tables:
         yield from (entry for entry in listed if isinstance(entry, Utterance))
         return
-    yield from on_standard_scales(list(Sheets(tables).applied_to(listed)), scales)
+    yield from Sheets(tables, scales).applied_to(listed)

@@ -8,40 +8,41 @@ from pathlib import Path
 
 import pandas as pd
 
+from earmark.config import Section
 from earmark.console import log
 from earmark.corpus.lexicon import Lexicon, fold
-from earmark.corpus.marks import COLUMNS, PLACES, Marks, has_marks
+from earmark.corpus.mark_sheets import FIELDS, read_sheet
+from earmark.corpus.marks import COLUMNS, LEVELS, PLACES, Marks
 from earmark.corpus.phones import ARPABET, without_stress
+from earmark.corpus.scales import Scale
 from earmark.corpus.split import split_named_in
-from earmark.corpus.tables import read_table
 from earmark.corpus.text import written_words
 from earmark.corpus.utterance import Rating, Rejection, Utterance
 from earmark.errors import InputError
 
 SUFFIXES = (".csv", ".tsv", ".xlsx")
-_OTHER_NAMES = {
-    **dict.fromkeys(("file", "filename", "path", "recording"), "audio"),
-    **dict.fromkeys(("transcript", "sentence"), "text"),
-    **dict.fromkeys(("rater", "annotator"), "assessor"),
-    **{"item": "id", "rating": "score"},
-}
-_KEYS = "audio or id or speaker or file or filename or path or recording or item"
-_FIELDS = ("id", "audio", "text", "speaker", "split", "phones")
 
 Row = tuple[Path, int, dict[str, str]]  # its table, line and cells
-Rated = tuple[Utterance, dict[str, Rating]]  # the ratings are still on the user's scales
+
+
+class ScaleSettings(Section, frozen=True):
+    """Each is the marks from worst to best: [1, 5], or ["weak", "fair", "strong"]."""
+
+    phone_scale: tuple[float | str, ...] = ()
+    word_scale: tuple[float | str, ...] = ()
+    sentence_scale: tuple[float | str, ...] = ()
 
 
 class Sheets:
-    def __init__(self, tables: Sequence[Path]) -> None:
-        self._frames = {table: _read(table) for table in tables}
+    def __init__(self, tables: Sequence[Path], settings: ScaleSettings) -> None:
+        given = {level: Scale.named(marks) for level in LEVELS if (marks := getattr(settings, f"{level}_scale"))}
+        self._frames = {table: read_sheet(table, list(given.values())) for table in tables}
         _settle_letter_case(list(self._frames.values()))
-        self._marks = {table: Marks(frame, table) for table, frame in self._frames.items()}
-        self._is_rated = any(map(has_marks, self._frames.values()))
+        self._marks = Marks(self._frames, given, {level: f"{level}_scale, under [corpus]" for level in LEVELS})
 
-    def applied_to(self, listed: Sequence[Utterance | Rejection]) -> Iterator[Rated | Rejection]:
+    def applied_to(self, listed: Sequence[Utterance | Rejection]) -> Iterator[Utterance | Rejection]:
         by_recording, by_speaker = self._grouped()
-        entries: list[Rated] = []
+        entries: list[Utterance] = []
         extras: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))  # column -> speaker -> values
         bases = [(entry.id, entry) for entry in listed if isinstance(entry, Utterance)]
         for name, base in bases + [(name, None) for name in sorted(by_recording.keys() - {e.id for e in listed})]:
@@ -50,21 +51,21 @@ class Sheets:
             except InputError as error:
                 yield Rejection(name, str(error))
                 continue
-            speaker = entries[-1][0].speaker
+            speaker = entries[-1].speaker
             for _, _, cells in by_recording[name] + by_speaker[speaker]:
-                for column in cells.keys() - {*_FIELDS, *COLUMNS, *PLACES, "assessor"}:
+                for column in cells.keys() - {*FIELDS, *COLUMNS, *PLACES, "assessor"}:
                     extras[column][speaker] |= {cells[column]} - {""}
         steady = sorted(column for column, seen in extras.items() if all(len(own) < 2 for own in seen.values()))
         for columns, fate in ((steady, "describe the speakers"), (sorted(extras.keys() - set(steady)), "are not used")):
             if columns:
                 log(f"These columns {fate}: {', '.join(columns)}.")
-        for utterance, ratings in entries:
+        for utterance in entries:
             utterance.metadata |= {column: value for column in steady for value in extras[column][utterance.speaker]}
-            yield utterance, ratings
+            yield utterance
 
     def _grouped(self) -> tuple[dict[str, list[Row]], dict[str, list[Row]]]:
-        tables = {table: frame.to_dict("index") for table, frame in self._frames.items()}
-        rows: list[Row] = [(table, line, cells) for table, own in tables.items() for line, cells in own.items()]
+        tables = {table: zip(own.index, own.to_dict("records"), strict=True) for table, own in self._frames.items()}
+        rows: list[Row] = [(table, line, cells) for table, own in tables.items() for line, cells in own]
         names, by_recording, by_speaker = _names([cells for _, _, cells in rows]), defaultdict(list), defaultdict(list)
         for table, line, cells in rows:
             if "id" not in cells and "audio" not in cells:
@@ -77,7 +78,7 @@ class Sheets:
             by_recording[name].append((table, line, cells))
         return by_recording, by_speaker
 
-    def _merged(self, name: str, base: Utterance | None, rows: list[Row]) -> Rated:
+    def _merged(self, name: str, base: Utterance | None, rows: list[Row]) -> Utterance:
         utterance, fields = base or Utterance(name, "", "", []), _agreed(rows)
         if "audio" in fields and base is None:
             utterance.audio = str(rows[0][0].parent / fields["audio"])
@@ -88,31 +89,19 @@ class Sheets:
         if "split" in fields:
             utterance.split = split_named_in(fields["split"]) or fields["split"]  # type: ignore[assignment]
         # Unrated speech is never evaluated, so it need not be kept apart by speaker.
-        utterance.speaker = fields.get("speaker", utterance.speaker) or ("" if self._is_rated else name)
+        utterance.speaker = fields.get("speaker", utterance.speaker) or ("" if self._marks.scales else name)
         if not utterance.audio:
             raise InputError(f"{rows[0][0]}, line {rows[0][1]}: no recording has this id; correct it, or add its audio")
         ratings: dict[str, Rating] = defaultdict(Rating)
         for table, line, cells in rows:
             try:
-                self._marks[table].add(line, ratings[cells.get("assessor", "assessor")], utterance)
+                self._marks.add(table, cells, ratings[cells.get("assessor", "assessor")], utterance)
             except InputError as error:
                 raise InputError(f"{table}, line {line}: {error}") from error
             if ratings.get("", Rating()) != Rating():
                 raise InputError(f"{table}, line {line} has marks but no assessor; name one")
-        return utterance, {assessor: rating for assessor, rating in ratings.items() if rating != Rating()}
-
-
-def _read(table: Path) -> pd.DataFrame:
-    frame = read_table(table, [_KEYS])
-    frame.columns = frame.columns.str.replace(" ", "_")
-    for other, name in _OTHER_NAMES.items():
-        if name not in frame:
-            frame = frame.rename(columns={other: name})
-    if "audio" in frame:
-        frame["audio"] = frame["audio"].str.replace("\\", "/")  # as Windows writes paths
-    if "assessor" in frame and not any(column in frame for column in COLUMNS):
-        raise InputError(f"{table} names assessors, but has no column of marks. Name one of {', '.join(COLUMNS)}.")
-    return frame
+        utterance.ratings |= {assessor: rating for assessor, rating in ratings.items() if rating != Rating()}
+        return utterance
 
 
 def _settle_letter_case(frames: Sequence[pd.DataFrame]) -> None:
@@ -149,7 +138,7 @@ def _is_same(field: str, first: str, second: str) -> bool:
 def _agreed(rows: list[Row]) -> dict[str, str]:
     fields: dict[str, str] = {}
     for table, line, cells in rows:
-        for field in _FIELDS[1:]:
+        for field in FIELDS[1:]:
             if (value := cells.get(field)) and not _is_same(field, fields.setdefault(field, value), value):
                 raise InputError(
                     f"{table}, line {line}: its {field} is {value!r}, but {fields[field]!r} in an earlier row; keep one"

@@ -1,54 +1,82 @@
 """An audit as people read it: a summary for the terminal, and sheets for the panel and for each assessor."""
 
 import re
+import textwrap
+import unicodedata
+from collections.abc import Sequence
+from datetime import date
 from pathlib import Path
 
 import pandas as pd
 
 from earmark.audit.results import Assessor, Audit
 from earmark.corpus.tables import write_table
-from earmark.io.files import write_text
+from earmark.io.files import PAGE, Kind, guard_outputs, write_text
+from earmark.report import audit_words as words
 from earmark.report.audit_clips import clip_of
+from earmark.report.audit_privacy import Discreet
 from earmark.report.pages import render
 
-SUMMARY_FINDINGS = 10
 SHEET_KAPPAS = 45  # all pairs of ten assessors
-NOISY_INFIT = 1.3
+TERMINAL_WIDTH = 100
+PANEL_SHEET = Kind("audit sheet", PAGE.pattern + rb"(?=.*<h1>Audit of the panel</h1>)")
+ASSESSOR_SHEET = Kind("assessor's sheet", PAGE.pattern + rb"(?=.*<h1>Assessor )")
+OUTPUTS = {
+    "index.html": PANEL_SHEET,
+    "fair_items.csv": Kind("table of fair scores", rb"\Aitem,speaker,ratings,raw_mean,fair_score,group\r?\n"),
+    "fair_speakers.csv": Kind("table of fair scores", rb"\Aspeaker,items,ratings,raw_mean,fair_score,group\r?\n"),
+    "audit.json": Kind("audit", rb'\A\{"version":\d+,"assessors":'),
+}
 
 
-def write_audit(audit: Audit, folder: Path) -> None:
-    """audit.json, index.html, assessors/NAME.html, fair_items.csv and fair_speakers.csv."""
+def write_audit(audit: Audit, folder: Path, source: str) -> None:
+    """The `OUTPUTS`, and assessors/NAME.html. The sheets of those who have left the panel are removed."""
     links = {name: f"assessors/{stem}.html" for name, stem in _file_stems(audit.assessors).items()}
+    sheets = [(folder / link, ASSESSOR_SHEET) for link in links.values()]
+    guard_outputs([*sheets, *((folder / name, kind) for name, kind in OUTPUTS.items())])
+    for earlier in folder.glob("assessors/*.html"):
+        if earlier.is_file() and re.search(ASSESSOR_SHEET.pattern, earlier.read_bytes()):
+            earlier.unlink()
     for assessor in audit.assessors:
-        write_text(folder / links[assessor.assessor], assessor_sheet(audit, assessor))
-    write_text(folder / "index.html", panel_sheet(audit, links))
+        write_text(folder / links[assessor.assessor], assessor_sheet(audit, assessor, source))
+    write_text(folder / "index.html", panel_sheet(audit, source, links))
     write_table(folder / "fair_items.csv", audit.items.round(4))
     write_table(folder / "fair_speakers.csv", audit.speakers.round(4))
     write_text(folder / "audit.json", audit.to_json() + "\n")
 
 
-def panel_sheet(audit: Audit, links: dict[str, str] | None = None) -> str:
+def panel_sheet(audit: Audit, source: str, links: dict[str, str] | None = None) -> str:
     return render(
         "audit_panel.html",
         audit=audit,
+        origin=_origin(audit, source),
+        words=words,
         links=links or {},
-        reach=max([abs(x) for a in audit.assessors for x in (a.low, a.high) if x is not None] + [0.5]),
+        reach=max([abs(x) for a in audit.assessors if a.points for x in (a.points.low, a.points.high)] + [1e-6]),
+        criteria={own.criterion: {a.assessor: a for a in own.assessors} for own in audit.criteria},
         kappas=sorted(audit.panel.kappas, key=lambda pair: pair.weighted_kappa)[:SHEET_KAPPAS],
-        identity=_identity(audit),
     )
 
 
-def assessor_sheet(audit: Audit, assessor: Assessor) -> str:
+def assessor_sheet(audit: Audit, assessor: Assessor, source: str) -> str:
     """The template is given nothing about the other assessors, so it cannot name them."""
+    name, discreet = assessor.assessor, Discreet(audit, assessor.assessor)
+    clips = [clip_of(surprise.excerpt) for surprise in assessor.surprises if surprise.excerpt]
     return render(
         "audit_assessor.html",
-        assessor=assessor,
-        verdict=_verdict(assessor),
-        notes=audit.notes + assessor.notes,
-        findings=[finding for finding in audit.findings if finding.assessor == assessor.assessor],
-        tested=[name for name, tests in audit.panel.tests.items() if tests],
-        phones=[bias for bias in audit.phone_biases if bias.assessor == assessor.assessor],
-        clips=[clip_of(surprise.excerpt) for surprise in assessor.surprises if surprise.excerpt],
+        assessor=discreet.assessor(assessor),
+        origin=_origin(audit, discreet.text(source)),
+        words=words,
+        findings=discreet.findings(audit.findings),
+        criteria=[
+            (discreet.text(own.criterion), a.points, discreet.findings(own.findings))
+            for own in audit.criteria
+            for a in own.assessors
+            if a.assessor == name
+        ],
+        grades=audit.grades,
+        phones=[bias for bias in audit.phone_biases if bias.assessor == name],
+        clips=[discreet.text(clip) if isinstance(clip, str) else clip for clip in clips],
     )
 
 
@@ -58,9 +86,9 @@ def summary(audit: Audit) -> str:
         {
             "assessor": a.assessor,
             "ratings": a.ratings,
+            "points": a.points.value if a.points else None,
             "severity": a.severity,
             "95% interval": None if a.low is None else f"{a.low:+.2f} to {a.high:+.2f}",
-            "points": a.points.value if a.points else None,
             "infit": a.infit,
             "outfit": a.outfit,
             "agreement": a.exact_agreement,
@@ -69,47 +97,37 @@ def summary(audit: Audit) -> str:
         }
         for a in audit.assessors
     ]
-    table = pd.DataFrame(rows).dropna(axis="columns", how="all")
-    lines = [table.to_string(index=False, float_format="{:.2f}".format, na_rep="-"), ""]
-    if panel.groups:
-        lines.append("Severity is in logits, and positive is harsher.")
+    table = pd.DataFrame(rows).dropna(axis="columns", how="all").fillna(float("nan"))
+    legend = ["Severity is in logits, and in the scale's own points. Positive is harsher."] * bool(panel.groups)
     if panel.alpha:
-        lines.append(f"Krippendorff's alpha (ordinal) is {panel.alpha.ordinal:.2f}. {_identity(audit)}")
-    if tests := sum(panel.tests.values()):
-        lines.append(f"Findings of bias, in {tests:,} tests at a 5% false-discovery rate: {len(audit.findings):,}.")
-    lines += [f"- {finding.sentence}" for finding in audit.findings[:SUMMARY_FINDINGS]]
-    if len(audit.findings) > SUMMARY_FINDINGS:
-        lines.append("The rest are in --json and --html.")
-    return "\n".join(lines).rstrip()
+        legend.append(f"Krippendorff's alpha (ordinal) is {panel.alpha.ordinal:.2f}. {words.identity(audit)}")
+    figures = table.to_string(index=False, float_format="{:.2f}".format, na_rep="-")
+    return "\n\n".join([_wrapped(words.answer(audit), "- "), figures, _wrapped(legend, "")]).rstrip()
 
 
-def _verdict(assessor: Assessor) -> str:
-    if not assessor.points:
-        return "These ratings cannot show how severe this assessor is."
-    if assessor.points.low <= 0 <= assessor.points.high:
-        verdict = "Not clearly harsher or milder than the panel's average."
-    else:
-        side = "Harsher" if assessor.points.value > 0 else "Milder"
-        verdict = f"{side} than the panel's average, by about {abs(assessor.points.value):.2g} points a rating."
-    return verdict + (
-        " The ratings are less consistent than the panel's." if (assessor.infit or 0) > NOISY_INFIT else ""
-    )
+def _wrapped(paragraphs: Sequence[str], bullet: str) -> str:
+    wrapper = textwrap.TextWrapper(TERMINAL_WIDTH, bullet, " " * len(bullet))
+    return "\n".join(map(wrapper.fill, paragraphs))
 
 
-def _identity(audit: Audit) -> str:
-    if (p := audit.panel.identity_p) is None:
-        return "There are too few disagreements to test whether the assessors' labels carry an identity."
-    if p <= 0.05:
-        return f"The assessors' labels carry an identity from speaker to speaker (permutation test, p = {p:.3f})."
-    return f"The assessors' labels cannot be told from shuffled ones (permutation test, p = {p:.3f})."
+def _origin(audit: Audit, source: str) -> str:
+    return f"Audited on {date.today()}, from {source}{' (synthetic speech)' * audit.synthetic}."
 
 
 def _file_stems(assessors: list[Assessor]) -> dict[str, str]:
-    """Safe as file names and as links, and distinct even where the file system ignores case."""
+    """Safe as file names and as links, readable in any script, and distinct even where the file system ignores case."""
     stems: dict[str, str] = {}
-    taken = set()
+    taken = {
+        "con",
+        "prn",
+        "aux",
+        "nul",
+        *(f"{port}{number}" for port in ("com", "lpt") for number in range(10)),
+    }  # Windows
     for number, assessor in enumerate(assessors, 1):
-        stem = re.sub(r"[^\w-]+", "_", assessor.assessor)[:50]
-        stems[assessor.assessor] = f"{stem}.{number}" if stem.casefold() in taken else stem
+        name = unicodedata.normalize("NFC", assessor.assessor)
+        kept = "".join(char if unicodedata.category(char)[0] in "LMN" or char == "-" else "_" for char in name)
+        stem = re.sub("_+", "_", kept)[:50]
+        stems[assessor.assessor] = f"{stem}~{number}" if stem.casefold() in taken else stem
         taken.add(stem.casefold())
     return stems

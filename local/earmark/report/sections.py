@@ -10,6 +10,8 @@ from earmark.report.figures import image_uri
 from earmark.report.pages import render
 from earmark.report.summary import Table
 
+AUDIT = "audit/index.html"  # beside the report's own folder
+
 
 class Picture:
     def __init__(self, caption: str, drawn: Figure) -> None:
@@ -25,4 +27,6 @@ class PageSection:
 
 
 def write_page(path: Path, notes: Sequence[str], sections: Sequence[PageSection]) -> None:
-    write_text(path, render("run.html", notes=notes, sections=sections))
+    """It links to the run's audit, if there is one."""
+    has_audit = (path.parent.parent / AUDIT).exists()
+    write_text(path, render("run.html", notes=notes, sections=sections, audit=f"../{AUDIT}" if has_audit else None))

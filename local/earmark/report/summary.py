@@ -7,7 +7,11 @@ import pandas as pd
 
 from earmark.corpus.utterance import CONSOLIDATED
 
-FOOTER = "Thresholds were tuned on dev. Intervals are 95%, from a bootstrap over speakers and over any seeds."
+FOOTER = (
+    "Thresholds were tuned on dev. Intervals are 95%, from a bootstrap over speakers and over any seeds. "
+    "MAX, AND0 and AND1 combine the assessors: a phone is an error if most of them say so (MAX), if all do (AND0), "
+    "or if any does (AND1). A blank is a figure that is undefined, such as F1 or κ where no one marked an error."
+)
 _BASELINES = ("most-frequent", "stratified", "gop", "gop-encoder")
 
 

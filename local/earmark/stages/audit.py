@@ -16,5 +16,5 @@ def audit(job: Job, data: Path, models: Path, out: Path) -> None:
         log("The corpus has fewer than two assessors, so there is no one to compare.")
         return
     result = audit_corpus(data, models / SCORER / PREDICTIONS.name if SCORER in job.settings.train.models else None)
-    write_audit(result, out)
+    write_audit(result, out, data.resolve().parent.parent.name)
     log(f"{len(result.assessors)} assessors, {len(result.findings)} findings of bias. See {out / 'index.html'}.")
