@@ -70,14 +70,13 @@ def decode(
     search = Search(words, phones, scores, penalties)
     found, straight_score = search(penalties.skip_cost)
     segments, spans = with_guesses(found, words), []
-    clear_misfit = penalties.garbled_frame_cost / 2
-    if any(segment.kind != "word" or segment.misfit > clear_misfit for segment in segments):
+    if any(segment.kind != "word" or segment.misfit > penalties.clear_frame_cost for segment in segments):
         with_restarts, score = search(_SKIP_COST_FACTOR * penalties.skip_cost, penalties.restart_cost)
         if repeated := repeats(with_restarts, words, penalties):
             rest = with_guesses(search(penalties.skip_cost, ignored=repeated)[0], words)
             # To cost the reader a word, the repeats must explain the speech much better than reading on does.
             gain = (score - straight_score) / sum(end - start for start, end in repeated)
-            if _count_attempts(rest) >= _count_attempts(segments) or gain > clear_misfit:
+            if _count_attempts(rest) >= _count_attempts(segments) or gain > penalties.clear_frame_cost:
                 segments, spans = rest, repeated
 
     kept = [index for index, segment in enumerate(segments) if segment.kind in ATTEMPTS]

@@ -20,3 +20,8 @@ class DecodingPenalties(Section, frozen=True):
     shortest_filler_frames: Count = 15
     garbled_frame_cost: Weight = 2.0  # a word that fits worse than this keeps the extra sounds beside it
     longest_garble_frames: Natural = 100
+
+    @property
+    def clear_frame_cost(self) -> float:
+        """A word that fits better than this was surely said."""
+        return self.garbled_frame_cost / 2

@@ -17,6 +17,7 @@ from earmark.alignment.graph import Variants
 from earmark.alignment.search import Segment, Span
 from earmark.alignment.settings import DecodingPenalties
 
+_BREAK_FRAMES = 5
 _SQUEEZED = 1.1  # times a filler's misfit
 
 # In the units of a segment's misfit. Having every word comes first, then an unbroken take, then the better fit.
@@ -41,10 +42,21 @@ def repeats(found: Sequence[Segment], words: Sequence[Variants], penalties: Deco
     for before, extra, after in between(segments, kept):
         if all(segment.kind == "filler" for segment in extra) or is_garble(before, extra, after, penalties):
             continue
+        if _is_slur([segment for segment in (before, *extra, after) if segment], extra, penalties):
+            continue
         words_are_missing = (after.word if after else len(words)) > (before.word + 1 if before else 0)
         if not words_are_missing or _is_phrase(extra):  # else it may be an attempt at them
             spans += [(segment.start, segment.end) for segment in extra]
     return spans
+
+
+def _is_slur(with_neighbours: Sequence[Segment], extra: Sequence[Segment], penalties: DecodingPenalties) -> bool:
+    """Readers draw breath to start again. Brief, unclear speech with no break around it is a word drawn out."""
+    return (
+        extra[-1].end - extra[0].start <= penalties.longest_garble_frames
+        and all(later.start - earlier.end < _BREAK_FRAMES for earlier, later in pairwise(with_neighbours))
+        and max(segment.misfit for segment in extra) > penalties.clear_frame_cost
+    )
 
 
 def _is_phrase(segments: Sequence[Segment]) -> bool:
