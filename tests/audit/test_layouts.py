@@ -48,6 +48,7 @@ def markings():
         (LONG.set_axis(["Wer", "Von", "Note", "gender", "age"], axis="columns"), {"item": "wer", "assessor": "VON"}),
         (LONG.assign(seconds=np.arange(480) % 50, comment=[f"note {k}" for k in range(480)]), {}),
         (WIDE, {}),
+        (WIDE.assign(Result=np.where(WIDE["McKay"] > 2, "pass", "fail")), {}),
         (WIDE.rename(columns={"item": "Prüfling"}).assign(Mean=WIDE[list(NAMES.values())].mean(axis="columns")), {}),
         (WIDE.rename(columns={"item": "Who"}), {"item": "who", "assessor": ",".join(NAMES.values())}),
         (WIDE.set_index("item").T.reset_index(names="Rater"), {}),
@@ -81,7 +82,7 @@ def test_criteria_as_columns_as_rows_and_for_each_assessor():
 
 
 def test_an_assessors_own_other_marks_are_criteria_and_never_factors():
-    sheet = CRITERIA.rename(columns={"range": "k4"}).assign(score=CRITERIA.iloc[:, 2:].sum(axis="columns"))
+    sheet = CRITERIA.rename(columns={"range": "Language use"}).assign(score=CRITERIA.iloc[:, 2:].sum(axis="columns"))
     result = audit(sheet.assign(mood=np.where(sheet["score"] > 12, "happy", "tired")))
     assert (result.panel.ratings, result.panel.tests, len(result.criteria)) == (200, {}, 4)
     assert "so are not tested: mood" in " ".join(result.notes)
@@ -93,6 +94,11 @@ def test_a_candidates_tasks_are_separate_items():
     result = audit(sheet.rename(columns={"speaker": "Student"}))
     assert (result.panel.ratings, result.panel.items, result.panel.speakers) == (300, 60, 30)
     assert result.panel.tests == {"gender": 10, "task": 10}
+
+
+def test_a_column_of_any_name_that_ends_the_repeats_saves_their_ratings():
+    result = audit(CRITERIA.melt(["item", "assessor"], var_name="Kriterium", value_name="score"))
+    assert (result.panel.ratings, result.panel.speakers, list(result.panel.tests)) == (800, 40, ["kriterium"])
 
 
 @pytest.mark.parametrize(

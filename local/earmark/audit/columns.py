@@ -1,7 +1,7 @@
 """Which column of a user's sheet is which. What its names and cells leave open is asked, never guessed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -9,8 +9,11 @@ from earmark.corpus import headers, layouts
 from earmark.corpus.scales import Scale
 from earmark.errors import InputError
 
+MAX_TASKS = 50
 MAX_ITEMS_AS_CRITERIA = 12
+MANY_REPEATS = 0.2  # of the rows: too many to be slips
 LOPSIDED = 3  # a sheet this many times longer than wide has its items down the side
+UNNAMED = "column 1"  # a corner that was left blank, as R leaves it over its row names
 
 
 @dataclass(frozen=True)
@@ -23,180 +26,155 @@ class Columns:
     speaker: Sequence[str] = ()
     criterion: Sequence[str] = ()
 
-
-def by_assessor(
-    frame: pd.DataFrame, given: Columns, scales: Sequence[Scale], source: str, notes: list[str]
-) -> tuple[pd.DataFrame, Columns]:
-    """The sheet with a row for each assessor of each item, and its columns. `score` is only those that were given."""
-    given = Columns(**{role: _spelt_as(frame, names, role, source) for role, names in vars(given).items()})
-    taken = [name for names in vars(given).values() for name in names]
-    free = [name for name in frame if name not in taken]
-    ids = [*given.item, *given.speaker, *headers.columns_for("item", free), *headers.columns_for("speaker", free)]
-    assessor = list(given.assessor) or headers.columns_for("assessor", free)[:1]
-    rest = [name for name in free if name not in ids + assessor]
-
-    if not given.assessor and (markings := layouts.stack_markings(frame, source)) is not None:
-        frame, assessor = _with_ids(markings, ids), ["assessor"]
-    elif len(assessor) == 1 and ids:
-        _refuse_lone_marking(frame, assessor[0], ids, rest, given, scales, source)
-    elif len(assessor) == 1:
-        frame, assessor = _from_rows(frame, assessor[0], rest, given, scales, source, notes), ["assessor"]
-    else:
-        frame, assessor = _from_grid(frame, assessor, ids, rest, given, scales, source, notes), ["assessor"]
-        given = Columns(given.item, (), [name for name in given.score if name in frame], given.speaker, given.criterion)
-    return frame, _keys(frame, assessor[0], given)
-
-
-def _spelt_as(frame: pd.DataFrame, names: Sequence[str], role: str, source: str) -> list[str]:
-    spelling = {name.casefold(): name for name in frame}
-    found = []
-    for name in [names] if isinstance(names, str) else names:
-        for part in [name] if name.casefold() in spelling else name.split(","):
-            if (key := " ".join(part.casefold().split())) not in spelling:
-                raise InputError(f"{source} has no column {part!r} for --{role}. {_listing(frame)}")
-            found.append(spelling[key])
-    return found
-
-
-def _listing(frame: pd.DataFrame) -> str:
-    return f"Its columns are {listed(list(frame), 20)}."
+    def others(self, frame: pd.DataFrame) -> list[str]:
+        return [name for name in frame if not any(name in names for names in vars(self).values())]
 
 
 def listed(names: Sequence[str], most: int = 8) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
-def _with_ids(frame: pd.DataFrame, ids: Sequence[str]) -> pd.DataFrame:
-    return frame if ids else frame.assign(item="line " + frame.index.astype(str))
+class Layout:
+    def __init__(self, sheet: pd.DataFrame, given: Columns, scales: Sequence[Scale], source: str) -> None:
+        self._sheet, self._scales, self._source = sheet, scales, source
+        self._given = given = Columns(**{role: self._spelt(names, role) for role, names in vars(given).items()})
+        free = given.others(sheet)
+        self._ids = [
+            *given.item,
+            *given.speaker,
+            *headers.columns_for("item", free),
+            *headers.columns_for("speaker", free),
+        ]
+        self._assessors = list(given.assessor) or headers.columns_for("assessor", free)[:1]
+        self._rest = [name for name in free if name not in (*self._ids, *self._assessors, UNNAMED)]
+        self.notes: list[str] = []
 
+    def by_assessor(self) -> tuple[pd.DataFrame, Columns]:
+        """The sheet with a row for each assessor of each item, and its columns. `score` is only what was given."""
+        assessor = "assessor"
+        if not self._given.assessor and (markings := layouts.stack_markings(self._sheet, self._source)) is not None:
+            frame = markings if self._ids else _numbered(markings)
+        elif len(self._assessors) != 1:
+            frame = self._from_grid()
+        elif self._ids:
+            self._refuse_lone_marking()
+            frame, assessor = self._sheet, self._assessors[0]
+        else:
+            frame = self._from_rows(self._assessors[0])
+        score = [name for name in self._given.score if name in frame]
+        return frame, _keys(frame, replace(self._given, assessor=[assessor], score=score), self.notes)
 
-def _is_repeated(frame: pd.DataFrame, keys: Sequence[str], given: Columns) -> bool:
-    """Are many rows alike in `keys`, and in every column that could tell two tasks or criteria apart?"""
-    apart = [*given.criterion, *filter(headers.names_background, frame)]
-    return bool(frame.duplicated([*keys, *apart]).mean() > 0.2)
+    def _spelt(self, names: Sequence[str], role: str) -> list[str]:
+        spelling = {name.casefold(): name for name in self._sheet}
+        found = []
+        for name in [names] if isinstance(names, str) else names:
+            for part in [name] if name.casefold() in spelling else name.split(","):
+                if (key := " ".join(part.casefold().split())) not in spelling:
+                    raise self._error(f"has no column {part!r} for --{role}.")
+                found.append(spelling[key])
+        return found
 
+    def _error(self, complaint: str) -> InputError:
+        return InputError(f"{self._source} {complaint} Its columns are {listed(list(self._sheet), 20)}.")
 
-def _refuse_lone_marking(
-    frame: pd.DataFrame,
-    assessor: str,
-    ids: list[str],
-    rest: list[str],
-    given: Columns,
-    scales: Sequence[Scale],
-    source: str,
-) -> None:
-    """`Pupil, Teacher, Ann, Ben` has either a column for each assessor, or one assessor and two criteria."""
-    if given.assessor or given.score or "score" in map(str.lower, rest) or frame.duplicated(ids[:1]).any():
-        return
-    if len(others := layouts.assessors_columns(frame, rest, scales)) > 1:
-        raise InputError(
-            f"{source}: are {listed(others)} assessors, or criteria that the {assessor} marked? "
-            f"Say which, with --assessor '{','.join(others[:8])}' or with --assessor '{assessor}'."
+    def _repeats(self, keys: Sequence[str]) -> bool:
+        """Are many rows alike in `keys`, and in every column that is named as a task or a criterion is?"""
+        apart = [*self._given.criterion, *filter(headers.names_background, self._sheet)]
+        return bool(self._sheet.duplicated([*keys, *apart]).mean() > MANY_REPEATS)
+
+    def _refuse_lone_marking(self) -> None:
+        """`Pupil, Teacher, Ann, Ben` has either a column for each assessor, or one assessor and two criteria."""
+        if self._given.assessor or self._given.score or "score" in map(str.lower, self._rest):
+            return
+        others = self._sheet[self._ids[0]].is_unique and layouts.assessors_columns(
+            self._sheet, self._rest, self._scales
         )
-
-
-def _from_rows(
-    frame: pd.DataFrame,
-    assessor: str,
-    rest: list[str],
-    given: Columns,
-    scales: Sequence[Scale],
-    source: str,
-    notes: list[str],
-) -> pd.DataFrame:
-    rated = frame[~frame[assessor].map(layouts.describes_items)]
-    items = list(given.score) or layouts.assessors_columns(rated, rest, scales)
-    if len(items) < 2 or _is_repeated(frame, [assessor], given):
-        raise InputError(
-            f"{source} does not say which item each mark is for. Name that column with --item. {_listing(frame)}"
-        )
-    notes.append(f"Each row is taken to be an assessor's, and each of {listed(items)} an item. If not, use --item.")
-    return layouts.stack_rows(frame, assessor, items)
-
-
-def _from_grid(
-    frame: pd.DataFrame,
-    assessors: list[str],
-    ids: list[str],
-    rest: list[str],
-    given: Columns,
-    scales: Sequence[Scale],
-    source: str,
-    notes: list[str],
-) -> pd.DataFrame:
-    """A column for each assessor; or, if the sheet's corner does not say, perhaps a row."""
-    is_labelled, first = bool(ids), frame.columns[0]
-    if not ids and first in rest and _holds_names(frame[first], scales):
-        ids, rest = [first], rest[1:]
-    if not assessors:
-        assessors = layouts.assessors_columns(frame, rest, scales)
-        is_clear = len(assessors) > 1 and all(map(headers.names_an_assessor, assessors))
-        are_items = sum(map(headers.names_an_item, assessors)) > len(assessors) / 2 or len(assessors) >= LOPSIDED * len(
-            frame
-        )
-        if (
-            ids
-            and not is_labelled
-            and not is_clear
-            and (are_items or frame[first].map(headers.names_an_assessor).all())
-        ):
-            return _from_rows(frame, first, rest, given, scales, source, notes)
-        is_plain = not _is_repeated(frame, ids, given) if is_labelled else len(frame) >= LOPSIDED * len(assessors)
-        if len(assessors) < 2 or not (is_clear or (is_plain and not any(map(headers.names_an_item, assessors)))):
-            raise InputError(
-                f"{source} does not say who gave each mark. With --assessor, name the column that holds the assessors' "
-                f"names, or each assessor's own column; --item and --score name the others. {_listing(frame)}"
+        if others and len(others) > 1:
+            raise self._error(
+                f"does not say if {listed(others)} are assessors or criteria. Name them in --assessor or --score."
             )
-        notes.append(f"The assessors' columns are taken to be {listed(assessors)}. If not, name them with --assessor.")
-    summaries = [name for name in rest if name not in assessors and _summarises(name)]
-    if summaries:
-        notes.append(f"These columns look like results, and are not used: {listed(summaries)}.")
-    if ids and not is_labelled:
-        frame = frame.rename(columns={first: "item"})
-    return _with_ids(layouts.stack_columns(frame.drop(columns=summaries), assessors, source), ids)
+
+    def _from_rows(self, assessor: str) -> pd.DataFrame:
+        rated = self._sheet[~self._sheet[assessor].map(layouts.describes_items)]
+        rest = [name for name in self._rest if name != assessor]
+        items = list(self._given.score) or layouts.assessors_columns(rated, rest, self._scales)
+        if len(items) < 2 or self._repeats([assessor]):
+            raise self._error("does not say which item each mark is for. Name that column with --item.")
+        self.notes.append(f"Each row is taken to be an assessor's, and {listed(items)} items. If not, use --item.")
+        return layouts.stack_rows(self._sheet, assessor, items)
+
+    def _from_grid(self) -> pd.DataFrame:
+        """A column for each assessor; or, if the sheet's corner does not say, perhaps a row."""
+        sheet, first = self._sheet, self._sheet.columns[0]
+        side = [first] if not self._ids and first in (*self._rest, UNNAMED) and self._holds_names(first) else []
+        rest = [name for name in self._rest if name not in side]
+        columns = self._assessors or list(self._given.score)
+        if len(columns) < 2:
+            columns = layouts.assessors_columns(sheet, rest, self._scales)
+            are_people = len(columns) > 1 and all(map(headers.names_an_assessor, columns))
+            are_items = any(map(headers.names_an_item, columns))
+            is_flat = are_items or len(columns) >= LOPSIDED * len(sheet)
+            if side and not are_people and (is_flat or sheet[first].map(headers.names_an_assessor).all()):
+                return self._from_rows(first)
+            is_tall = not self._repeats(self._ids) if self._ids else len(sheet) >= LOPSIDED * len(columns)
+            if not are_people and (len(columns) < 2 or are_items or not is_tall):
+                raise self._error(
+                    "does not say who gave each mark. With --assessor, name the column that holds the assessors' "
+                    "names, or each assessor's own column; --item and --score name the others."
+                )
+            self.notes.append(f"The assessors' columns are taken to be {listed(columns)}. If not, use --assessor.")
+        sheet = sheet.rename(columns=dict.fromkeys(side, "item"))
+        return layouts.stack_columns(sheet if self._ids or side else _numbered(sheet), columns, self._source)
+
+    def _holds_names(self, name: str) -> bool:
+        marks = layouts.typical_marks(self._sheet[name], self._scales)
+        are_names = marks is None or name == UNNAMED or (len(marks) > 10 and not (marks % 1).any())
+        return are_names and self._sheet[name].is_unique
 
 
-def _summarises(header: str) -> bool:
-    is_score = bool(headers.columns_for("score", [header])) and not headers.names_background(header)
-    return is_score or headers.names_a_summary(header)
+def _numbered(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.assign(item="line " + frame.index.astype(str))
 
 
-def _holds_names(cells: pd.Series, scales: Sequence[Scale]) -> bool:
-    marks = layouts.typical_marks(cells, scales)
-    return cells.is_unique and (
-        marks is None or cells.name == "column 1" or bool((marks % 1 == 0).all() and len(marks) > 5)
-    )
-
-
-def _keys(frame: pd.DataFrame, assessor: str, given: Columns) -> Columns:
-    free = [
-        name for name in frame if name not in (assessor, *given.item, *given.speaker, *given.score, *given.criterion)
-    ]
-    speaker = list(given.speaker) or headers.columns_for("speaker", free)[:1]
-    items = headers.columns_for("item", free)
+def _keys(frame: pd.DataFrame, given: Columns, notes: list[str]) -> Columns:
+    free = given.others(frame)
+    speaker, items = list(given.speaker) or headers.columns_for("speaker", free)[:1], headers.columns_for("item", free)
     # An `id` may only number the rows.
-    item = list(given.item) or [n for n in items if n.casefold() == "item" or not frame[n].is_unique][:1]
+    item = list(given.item) or [name for name in items if name.lower() == "item" or not frame[name].is_unique][:1]
     item = item or ([] if speaker else items[:1])
-    criterion = (
-        list(given.criterion)
-        or [name for name in headers.columns_for("criterion", free) if _varies(frame, name, speaker + item)][:1]
-    )
-    if item and speaker and not (criterion or given.item or speaker[0].casefold() == "speaker"):
-        # To a psychometrician, the items are what every candidate is marked on.
+    criteria = (name for name in headers.columns_for("criterion", free) if _varies(frame, name, speaker + item))
+    criterion = list(given.criterion) or list(criteria)[:1]
+    if speaker and [*map(str.lower, item)] == ["item"] and speaker[0].lower() != "speaker" and not given.item:
+        # To a psychometrician, the items are the few things that every candidate is marked on.
         is_few = frame[item[0]].nunique() <= MAX_ITEMS_AS_CRITERIA < frame[speaker[0]].nunique()
-        if is_few and item[0].casefold() == "item" and not any(map(headers.names_a_criterion, free)):
+        if is_few and not criterion and not any(map(headers.names_a_criterion, free)):
             item, criterion = [], item
-    if not given.item:
-        tasks = [name for name in headers.columns_for("task", free) if _varies(frame, name, speaker + item)]
-        repeats = frame.duplicated([*speaker, *item, *criterion, assessor]).sum()
-        for task in tasks:
-            fewer = frame.duplicated([*speaker, *item, task, *criterion, assessor]).sum()
-            is_shared = not item and _varies(frame, assessor, [*speaker, task])
-            if fewer < repeats or is_shared:
-                item, repeats = [*(item or speaker), task], fewer
-    if not item:
-        item, speaker = speaker, list(given.speaker)
-    return Columns(item, [assessor], given.score, speaker, criterion)
+    columns = replace(given, item=item, speaker=speaker, criterion=criterion)
+    if not given.item and (tasks := _tasks(frame, columns)):
+        notes.append(f"Each {' and '.join(tasks)} is taken to be a separate item. If not, use --item or --criterion.")
+        return replace(columns, item=[*(item or speaker), *tasks], speaker=speaker or item)
+    return columns if item else replace(columns, item=speaker, speaker=given.speaker)
+
+
+def _tasks(frame: pd.DataFrame, known: Columns) -> list[str]:
+    """The columns that tell a candidate's several performances apart, by their names or by ending the repeats."""
+    free, keys = known.others(frame), [*known.speaker, *known.item, *known.criterion, *known.assessor]
+    repeats, tasks = frame.duplicated(keys).sum(), list[str]()
+    for name in headers.columns_for("task", free) if repeats or not known.item else ():
+        fewer = frame.duplicated([*keys, *tasks, name]).sum()
+        # If no task is marked twice, only the candidate links the assessors, and must stay the item.
+        is_shared = _varies(frame, name, [*known.speaker, *known.item, *tasks])
+        if fewer < repeats or (is_shared and _varies(frame, known.assessor[0], [*known.speaker, *known.item, name])):
+            tasks, repeats = [*tasks, name], fewer
+    for name in free if repeats > MANY_REPEATS * len(frame) else ():
+        is_other = any(headers.columns_for(role, [name]) for role in ("score", "date", "order"))
+        if (
+            not is_other
+            and frame[name].nunique() <= MAX_TASKS
+            and frame.duplicated([*keys, *tasks, name]).sum() < repeats / 50
+        ):
+            return [*tasks, name]
+    return tasks
 
 
 def _varies(frame: pd.DataFrame, name: str, within: list[str]) -> bool:

@@ -39,7 +39,7 @@ def estimate_halo(criteria: dict[str, pd.DataFrame]) -> dict[str, Halo]:
         own, theirs = (1 - apart).clip(-1).tolist()
         # One-sided, but held to the standard of a two-sided test.
         p = 2 * stats.t.sf((own - theirs * care.get(name, 1) ** 2) / error, len(cells) - 1)
-        found[name] = Halo(own, theirs, min(p, 1))
+        found[name] = Halo(own, theirs, min(p, 1.0))
     adjusted = stats.false_discovery_control([halo.p_adjusted for halo in found.values()]).tolist()
     return {name: replace(halo, p_adjusted=p) for (name, halo), p in zip(found.items(), adjusted, strict=True)}
 

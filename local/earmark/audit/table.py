@@ -1,16 +1,19 @@
 """From a user's sheet to one row for each rating, with its mark in points."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
-from earmark.audit.columns import Columns, by_assessor, listed
+from earmark.audit.columns import UNNAMED, Columns, Layout, listed
 from earmark.audit.design import KEYS
-from earmark.audit.factors import TIME_COLUMNS
+from earmark.audit.factors import MAX_SLIPS, TIME_COLUMNS
 from earmark.corpus import headers
 from earmark.corpus.layouts import typical_marks
-from earmark.corpus.scales import Scale, grades_of, strays, to_points
+from earmark.corpus.scales import Scale, grades_of, is_mark, strays, to_points
 from earmark.errors import InputError
 
 MAX_RATINGS = 5_000_000
@@ -29,96 +32,93 @@ class Table:
 
 
 def read_ratings(sheet: pd.DataFrame, source: str, given: Columns, scale: Scale | None) -> Table:
-    notes: list[str] = []
-    scales = [scale] if scale else []
-    sheet = (sheet if sheet.index.is_unique else sheet.reset_index(drop=True)).rename(columns=str)
     if sheet.empty:
         raise InputError(f"{source} holds no scores. It needs a row of marks under its header.")
-    frame, columns = by_assessor(sheet.astype("string").fillna("").astype(str), given, scales, source, notes)
-    rows = _identified(frame, columns)
-    rest = [name for name in frame if not any(name in names for names in vars(columns).values())]
+    sheet = (sheet if sheet.index.is_unique else sheet.reset_index(drop=True)).rename(columns=str)
+    scales = [scale] if scale else []
+    layout = Layout(sheet.astype("string").fillna("").astype(str), given, scales, source)
+    (frame, columns), notes = layout.by_assessor(), layout.notes
+    rows = pd.DataFrame({key: _joined(frame, getattr(columns, key)) for key in KEYS}, index=frame.index)
+    rest = columns.others(frame)
     whole, parts = (None, list(columns.score)) if columns.score else _mark_columns(frame[rest], rows, scales, source)
-    marks = [whole, *parts] if whole else parts
-    if len(frame) * len(marks) > MAX_RATINGS:
-        raise InputError(
-            f"{source} has {len(frame) * len(marks):,} ratings; the limit is {MAX_RATINGS:,}. Audit it in parts."
-        )
+    marks = [whole] if whole and columns.criterion else [whole, *parts] if whole else parts
+    if (count := len(frame) * len(marks)) > MAX_RATINGS:
+        raise InputError(f"{source} has {count:,} ratings; the limit is {MAX_RATINGS:,}. Audit it in parts.")
+    rows = rows.assign(**_factors(frame[[*(name for name in rest if name not in marks), *columns.item[1:]]], notes))
 
-    tasks = [name for name in columns.item if name in headers.columns_for("task", frame) and len(columns.item) > 1]
-    rows = rows.assign(**_factors(frame[[name for name in rest if name not in marks] + tasks], notes))
-    grades = {name: grades_of(frame[name], scales) for name in marks}
-    shared = grades_of(pd.concat([frame[name] for name in marks if grades[name]] or [frame[marks[0]]]), scales)
+    graded = [name for name in marks if grades_of(frame[name], scales)]
+    if grades := grades_of(pd.concat(frame[name] for name in graded), scales) if graded else None:
+        notes.append(f"Grades count as points: {', '.join(f'{name} is {x:.3g}' for name, x in grades.grades.items())}.")
     named = {}
     for name in marks:
-        scored = rows.assign(score=to_points(frame[name], grades[name] and shared, source, "--scale").to_numpy())
-        for criterion, own in (
-            scored.groupby(frame[columns.criterion[0]].to_numpy(), sort=False) if columns.criterion else [("", scored)]
-        ):
-            named[" ".join([str(criterion), name] if criterion and len(marks) > 1 else [str(criterion) or name])] = own
+        scored = rows.assign(score=to_points(frame[name], grades if name in graded else None, source, "--scale").array)
+        if not columns.criterion:
+            named[name] = scored
+            continue
+        for criterion, own in scored.groupby(_joined(frame, columns.criterion), sort=False):
+            named[f"{criterion} {name}".strip() if len(marks) > 1 else str(criterion) or name] = own
     if len(named) > MAX_CRITERIA:
-        raise InputError(
-            f"{source} has {len(named):,} criteria; the limit is {MAX_CRITERIA}. Choose some with --score."
-        )
+        raise InputError(f"{source} has {len(named):,} criteria; the limit is {MAX_CRITERIA}. Audit it in parts.")
     named = _with_marks_only(named, scale, source, notes)
-    if shared:
-        notes.append(f"Grades count as points: {', '.join(f'{name} is {x:.3g}' for name, x in shared.grades.items())}.")
-    if whole not in named and len(named) > 1:
-        notes.append(f"The criteria are taken to be {listed(list(named))}. If not, name them with --score.")
-        return Table(_pooled(named, notes), named, shared or scale, notes)
-    return Table(named.pop(whole if whole in named else next(iter(named))), named, shared or scale, notes)
+    if whole in named or len(named) == 1:
+        return Table(named.pop(whole if whole in named else next(iter(named))), named, grades or scale, notes)
+    notes.append(f"The criteria are taken to be {listed(list(named))}. If not, name them with --score.")
+    return Table(_pooled(named, notes), named, grades or scale, notes)
 
 
-def _identified(frame: pd.DataFrame, columns: Columns) -> pd.DataFrame:
-    def joined(names: list[str]) -> pd.Series | str:
-        first, *others = (frame[name] for name in names) if names else [""]
-        return first.str.cat([other.to_numpy() for other in others], sep=" / ") if others else first
-
-    return pd.DataFrame({key: joined(getattr(columns, key)) for key in KEYS}, index=frame.index)
+def _joined(frame: pd.DataFrame, names: Sequence[str]) -> ExtensionArray | str:
+    return reduce(lambda first, second: first + " / " + second, (frame[name].array for name in names)) if names else ""
 
 
 def _mark_columns(
     frame: pd.DataFrame, rows: pd.DataFrame, scales: list[Scale], source: str
 ) -> tuple[str | None, list[str]]:
-    """The overall score's column, if any, and the criteria's: marks that differ between an item's assessors."""
-    if "score" in frame and not rows.duplicated(["speaker", "item"]).any():
-        return "score", []
-    item, assessor = rows.groupby(["speaker", "item"]).ngroup().to_numpy(), rows["assessor"].to_numpy()
+    """The overall score's column, if any, and the criteria's."""
     scores = headers.columns_for("score", frame)
-    marks = {name: own for name in frame if (own := typical_marks(frame[name], scales)) is not None}
-
-    def is_own_mark(name: str) -> bool:
-        values = pd.Series(pd.factorize(frame[name])[0])
-        if headers.names_a_criterion(name) or (name in scores and not headers.names_background(name)):
-            return True
-        if (headers.names_background(name) and name not in scores) or (values.is_unique and len(values) > 20):
-            return False
-        differs = values.ne(values.groupby(item).transform("first")).any() or len(set(item)) == len(item)
-        return bool(differs and values.ne(values.groupby(assessor).transform("first")).any())
-
-    own = [name for name in marks if is_own_mark(name)]
-    whole = next(
-        (name for name in scores if name in own or name.casefold() == "score"),
-        None if own else next(iter(scores), None),
-    )
+    # A `grade` or a `level` may be the pupil's.
+    sure = [name for name in scores if not headers.names_background(name)]
+    marks = {
+        name: own for name in frame if name not in sure and (own := typical_marks(frame[name], scales)) is not None
+    }
+    own = [name for name in marks if headers.names_a_criterion(name) or _is_judgement(frame[name], rows)]
+    whole = next((name for name in scores if name in sure or name in own), None if own else next(iter(scores), None))
     if not whole and not own:
         raise InputError(f"{source} has no column of marks. Name it with --score; there are {listed(list(frame), 20)}.")
-    if whole and whole in marks:  # beside a score, a number such as the seconds taken is on a scale of its own
-        top = max(np.quantile(marks[whole], 0.95), 1)
-        own = [name for name in own if headers.names_marks(name) or np.quantile(marks[name], 0.9) <= 2 * top]
-    return whole, [name for name in own if name != whole and not headers.names_a_summary(name)] or own[: not whole]
+    if whole and own and (overall := typical_marks(frame[whole], scales)) is not None:
+        top = 2 * max(np.quantile(overall, 0.95), 1)  # a number such as the words spoken is on a scale of its own
+        own = [name for name in own if headers.names_marks(name) or np.quantile(marks[name], 0.9) <= top]
+    parts = [name for name in own if name != whole and not headers.names_a_summary(name)]
+    return whole, parts if whole or parts else own[:1]
 
 
-def _factors(frame: pd.DataFrame, notes: list[str]) -> dict[str, np.ndarray]:
-    ids = [*headers.columns_for("item", frame), *headers.columns_for("speaker", frame), "column 1"]
-    unused = [name for name in frame if name in ids and frame[name].nunique() > MAX_NAMES_AS_LEVELS]
-    if named := [name for name in unused if name != "column 1"]:
-        notes.append(f"These columns look like names or ids, and are not tested: {listed(named)}.")
+def _is_judgement(cells: pd.Series, rows: pd.DataFrame) -> bool:
+    """Does it differ between an item's assessors, and from item to item for an assessor?"""
+    if headers.names_an_occasion(cells.name) or (cells.is_unique and len(cells) > MAX_NAMES_AS_LEVELS):
+        return False
+    given = rows.assign(value=cells.array)[is_mark(cells).to_numpy()]
+    repeats = given.duplicated(["speaker", "item"]).sum()
+    differing = repeats - given.duplicated(["speaker", "item", "value"]).sum()
+    is_personal = differing > MAX_SLIPS * repeats if repeats else not headers.names_background(cells.name)
+    return bool(is_personal and given.groupby("assessor")["value"].nunique().max() > 1)
+
+
+def _factors(frame: pd.DataFrame, notes: list[str]) -> dict[str, ExtensionArray]:
+    ids = [*headers.columns_for("item", frame), *headers.columns_for("speaker", frame)]
+    if unused := [name for name in ids if frame[name].nunique() > MAX_NAMES_AS_LEVELS]:
+        notes.append(f"These columns look like names or ids, and are not tested: {listed(unused)}.")
+    # Items sorted by their own result would make any assessor who had a say in it look biased.
+    if results := [name for name in frame if _is_result(frame[name])]:
+        notes.append(f"These columns look like results, and are not tested: {listed(results)}.")
     times = {name: role for role in TIME_COLUMNS for name in headers.columns_for(role, frame)[:1]}
-    names = {name: times.get(name, name.lower()) for name in frame if name not in unused}
-    return {
-        f"{new} column" if new in (*KEYS, "score", "criterion") else new: frame[name].array
-        for name, new in names.items()
-    }
+    names = {name: times.get(name, name.lower()) for name in frame if name not in (*unused, *results, UNNAMED)}
+    reserved = *KEYS, "score", "criterion"
+    return {f"{new} column" if new in reserved else new: frame[name].array for name, new in names.items()}
+
+
+def _is_result(cells: pd.Series) -> bool:
+    name = cells.name.removesuffix(" (all)")
+    is_score = bool(headers.columns_for("score", [name])) and not headers.names_background(name)
+    return is_score or headers.names_a_summary(name) or (name.lower() == "grade" and grades_of(cells) is not None)
 
 
 def _with_marks_only(

@@ -10,7 +10,7 @@ ROLES = {
     "item": "item recording audio file filename path utterance utt clip sample stimulus response performance essay "
     "script paper submission entry case unit",
     "speaker": "speaker spk candidate cand student stud examinee learner pupil testtaker person pid participant "
-    "applicant talker child respondent ratee subject name",
+    "applicant talker child respondent ratee subject name surname",
     "score": "score rating mark grade band points result value label judgement judgment overall total level",
     "criterion": "criterion criteria aspect trait dimension skill domain category subscale rubric variable measure",
     "task": "task topic prompt question part type genre test exam occasion text sentence word phone",
@@ -26,10 +26,16 @@ _CRITERIA = (
 )
 _BACKGROUND = (
     "age gender sex l1 language nationality country region accent year years class group cohort school centre center "
-    "room site batch session round day month time duration seconds length weight weights experience proficiency "
-    "grade level interviewer interlocutor form version split birth dob comment comments notes confidence"
+    "length proficiency grade level interviewer interlocutor form version split birth dob"
 )
-_SUMMARIES = "mean average avg median total sum final overall agreed consensus sd min max diff difference rank"
+_OCCASIONS = (
+    "date order batch session round day week month time duration seconds minutes room site weight weights experience "
+    "comment comments notes confidence"
+)
+_SUMMARIES = (
+    "mean average avg median total sum final overall agreed consensus sd minimum maximum diff difference rank pass "
+    "outcome"
+)
 _ORDINALS = {"first": "1", "1st": "1", "second": "2", "2nd": "2", "third": "3", "3rd": "3"}
 
 
@@ -75,8 +81,12 @@ def names_marks(header: str) -> bool:
 
 def names_background(header: str) -> bool:
     """Something about the speaker or the occasion, which may be a number but is no mark."""
-    roles = ("task", "date", "order", "criterion")
-    return _has_any(header, _BACKGROUND) or any(columns_for(role, [header]) for role in roles)
+    is_task = any(columns_for(role, [header]) for role in ("task", "criterion"))
+    return is_task or _has_any(header, _BACKGROUND) or names_an_occasion(header)
+
+
+def names_an_occasion(header: str) -> bool:
+    return _has_any(header, _OCCASIONS) or any(columns_for(role, [header]) for role in ("date", "order"))
 
 
 def names_a_summary(header: str) -> bool:

@@ -41,6 +41,8 @@ def assessors_columns(frame: pd.DataFrame, candidates: Sequence[str], scales: Se
     # Of "Ann total" and "Mean fluency", only the second is a summary.
     owners = {name: ((len(splits) > 1 and _split(name)) or (name,))[0] for name in candidates}
     names = [name for name, own in owners.items() if not headers.names_a_summary(own) and not _is_other(own)]
+    if {"min", "max"} <= set(map(str.lower, names)):  # either alone may be someone's name
+        names = [name for name in names if name.lower() not in ("min", "max")]
     numbered = [name for name in names if headers.names_an_assessor(name) and headers.slot_of(name)[0]]
     marks = {name: found for name in names if (found := typical_marks(frame[name], scales)) is not None}
     if sum(map(headers.names_an_assessor, marks)) > max(1, len(marks) / 2):
