@@ -46,7 +46,8 @@ def refit_notes(results: Results, speakers: int) -> Iterator[str]:
     """What a refit did to the correlation with the panel, at each level that was rated."""
     for level in ("phone", "word", "sentence"):
         if (gain := results.estimates.get(("scorer", "mean", "test", level, "pcc-over-untouched"))) is not None:
-            before, after = (results.estimates[name, "mean", "test", level, "pcc"][0] for name in (UNTOUCHED, "scorer"))
+            pccs = [results.estimates[name, "mean", "test", level, "pcc"][0] for name in (UNTOUCHED, "scorer")]
+            before, after = (round(float(pcc), 4) for pcc in pccs)  # as in results.tsv, so that the tables agree
             low, high = interval(gain)
             verdict = "a real gain" if low > 0 else "a real loss" if high < 0 else "too close to tell which is better"
             verdict = (
