@@ -112,7 +112,7 @@ def test_no_finding_contradicts_its_figures_and_no_design_ends_in_a_traceback(se
         said = re.search(r"(harsher|milder).* by ([\d.]+) points: a mean of (\S+), where (\S+) is", finding.sentence)
         sign, (size, mean, expected) = {"harsher": 1, "milder": -1}[said[1]], map(float, said.groups()[1:])
         assert size > 0 and expected - mean == pytest.approx(sign * size)
-        assert size == pytest.approx(abs(finding.points.value), abs=0.011)
+        assert size == pytest.approx(abs(finding.points.value), abs=0.005)
         signed = finding.effect, finding.low, finding.high, finding.points.low, finding.points.high
         assert all(sign * value > 0 for value in signed)
     pages = [summary(result), panel_sheet(result, ""), *(assessor_sheet(result, a, "") for a in result.assessors)]

@@ -114,6 +114,11 @@ def test_the_audits_layouts_are_read_too(files, tmp_path):
     assert totals(read(tmp_path, files)) == [{"Ben": {"total": 0}, "Cleo": {"total": 5}}, {"Ben": {"total": 10}}, {}]
 
 
+def test_a_teacher_and_a_grade_may_only_describe_the_pupil(tmp_path):
+    first, *_ = read(tmp_path, {"r.csv": RECORDINGS.format(",teacher,grade", *[",Roy,4"] * 3)})
+    assert (first.ratings, first.metadata) == ({}, {"teacher": "Roy", "grade": "4"})
+
+
 def test_an_assessors_column_may_hold_a_mark_for_each_word(tmp_path):
     table = RECORDINGS.format(",Ben,Cleo", ",1 5,3 3", ",5 5,", ",,")
     assert totals(read(tmp_path, {"r.csv": table})) == [{"Ben": [0, 10], "Cleo": [5, 5]}, {"Ben": [10, 10]}, {}]

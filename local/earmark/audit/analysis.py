@@ -7,7 +7,8 @@ import pandas as pd
 
 from earmark.audit.agreement import identity_p_value, krippendorff_alpha, pairwise_kappas
 from earmark.audit.assessors import add_model_figures, describe_assessors
-from earmark.audit.bias import MAX_LEVELS, MIN_CLUSTERS, estimate_biases
+from earmark.audit.bias import MAX_LEVELS, estimate_biases
+from earmark.audit.cells import MIN_CLUSTERS
 from earmark.audit.columns import Columns
 from earmark.audit.design import Design, build_design
 from earmark.audit.fair import add_grade_changes, fair_scores

@@ -9,13 +9,12 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from earmark.audit.cells import Cells
 from earmark.audit.curves import Forecast, forecast
 from earmark.audit.design import Design
 
 FALSE_DISCOVERY_RATE = 0.05
 POWER = 0.8  # at which a bias counts as one that would have been found
-MIN_CLUSTERS = 5  # inside the cell, and outside it
-MAX_CLUSTERS = 1000  # more are merged, which loses no validity and bounds the memory
 MAX_LEVELS = 500  # the commonest; rarer ones are left out
 MAX_ROUNDS = 6
 MAX_KNOTS, RATINGS_PER_KNOT = 6, 50
@@ -44,10 +43,8 @@ def estimate_biases(design: Design, families: int = 1) -> pd.DataFrame:
         for name in stale:
             level = design.factors[name].codes.astype(int)
             trusted = design.comparable & ~aside[name][design.assessor, level]
-            fresh = _estimate_cells(
-                design, forecast(design, trusted) if aside[name].any() else everyone, level, trusted
-            )
-            if len(fresh):
+            expected = forecast(design, trusted) if aside[name].any() else everyone
+            if len(fresh := _estimate_cells(design, expected, level, trusted)):
                 by_factor[name] = fresh
         if not stale or not by_factor:
             break
@@ -93,33 +90,38 @@ def _estimate_cells(design: Design, expected: Forecast, level: np.ndarray, trust
     for assessor, positions in pd.Series(usable).groupby(design.assessor[usable]).indices.items():
         own = usable[positions]
         own = own[np.isin(level[own], np.argsort(-np.bincount(level[own]), kind="stable")[:MAX_LEVELS])]
-        cells = _Cells(level[own], design.cluster[own], trusted[own])
+        cells = Cells(level[own], design.cluster[own], trusted[own])
         if not cells.testable.any():
             continue
-        score, mark = design.score[own], expected.mark[own]
-        shortfalls = _by_own_curve(score, mark, cells), _by_standing(score, expected, own, cells)
-        variance = expected.variance[own].clip(min=misfit**2)
-        variance *= (cells.centred(shortfalls[0])[cells.usual] ** 2).sum() / variance[cells.usual].sum()
-        (first, second), errors, freedom = zip(*(cells.contrast(x, variance) for x in shortfalls), strict=True)
-        weakest = np.where(abs(first) < abs(second), first, second)
-        # Anyone can work out the plain gap from the others. A finding that it contradicts is not reported.
-        weakest *= (first * second > 0) & (first * cells.contrast(gap[own], variance)[0] > 0)
-        # As in any analysis of covariance, levels whose speakers stand far apart are harder to compare.
-        apart, its_error, _ = cells.contrast(cells.speaker_mean(mark), variance / 100)
-        error = np.where(abs(first) < abs(second), *errors) * np.sqrt(
-            1 + (apart / its_error) ** 2 / cells.speaker.max()
-        )
-        error = np.sqrt(error**2 + misfit**2 + (MISFIT_OF_CORRECTION * (first - second)) ** 2)
+        score = design.score[own]
+        points, weakest, error, freedom = _shortfall(score, expected.of(own), gap[own], cells, misfit)
         ratings, mean = cells.size[cells.testable], cells.mean(score)[cells.testable]
-        points = (mean + (first + second) / 2).clip(*ends) - mean  # no one is expected to mark off the scale
-        weakest = np.minimum(abs(weakest), abs(points))
+        points = (mean + points).clip(*ends) - mean  # no one is expected to mark off the scale
         strength = abs(points) * np.sqrt(ratings) / max(score.std(), misfit)
-        figures = ratings, mean, points, weakest, error, freedom[0], strength
+        figures = ratings, mean, points, np.minimum(weakest, abs(points)), error, freedom, strength
         rows += [(assessor, *cell) for cell in zip(cells.levels[cells.testable], *figures, strict=True)]
     return pd.DataFrame(rows, columns=KEY[1:] + FIGURES).set_index(KEY[1:])
 
 
-def _by_own_curve(score: np.ndarray, mark: np.ndarray, cells: "_Cells") -> np.ndarray:
+def _shortfall(
+    score: np.ndarray, expected: Forecast, gap: np.ndarray, cells: Cells, misfit: float
+) -> tuple[np.ndarray, ...]:
+    """For each testable level: the two corrections' mean, the weaker one's size, its error and degrees of freedom."""
+    shortfalls = _by_own_curve(score, expected.mark, cells), _by_standing(score, expected, cells)
+    variance = expected.variance.clip(min=misfit**2)
+    variance *= (cells.centred(shortfalls[0])[cells.usual] ** 2).sum() / variance[cells.usual].sum()
+    (first, second), errors, (freedom, _) = zip(*(cells.contrast(x, variance) for x in shortfalls), strict=True)
+    # Anyone can work out the plain gap from the others. A finding that it contradicts is not reported.
+    is_agreed = (first * second > 0) & (first * cells.contrast(gap, variance)[0] > 0)
+    # As in any analysis of covariance, levels whose speakers stand far apart are harder to compare.
+    apart, its_error, _ = cells.contrast(cells.speaker_mean(expected.mark), variance / 100)
+    inflation = 1 + (apart / its_error) ** 2 / cells.speaker.max()
+    sampling = np.where(abs(first) < abs(second), *errors) ** 2 * inflation
+    error = np.sqrt(sampling + misfit**2 + (MISFIT_OF_CORRECTION * (first - second)) ** 2)
+    return (first + second) / 2, np.minimum(abs(first), abs(second)) * is_agreed, error, freedom
+
+
+def _by_own_curve(score: np.ndarray, mark: np.ndarray, cells: Cells) -> np.ndarray:
     """Shortfalls from a free curve through the forecasts and their speaker's mean, fitted within levels.
 
     It assumes nothing of how quality is distributed, and allows for an assessor who marks the speaker, not the item.
@@ -133,10 +135,10 @@ def _by_own_curve(score: np.ndarray, mark: np.ndarray, cells: "_Cells") -> np.nd
     return mark + np.linalg.solve(moments + ridge, within @ (score - mark)[cells.usual]) @ basis - score
 
 
-def _by_standing(score: np.ndarray, expected: Forecast, own: np.ndarray, cells: "_Cells") -> np.ndarray:
+def _by_standing(score: np.ndarray, expected: Forecast, cells: Cells) -> np.ndarray:
     """Shortfalls from forecasts that allow for the level's mean quality, as the others' marks show it."""
-    pull = cells.mean(expected.leaning[own]) / cells.mean(expected.information[own]).clip(min=0.05)
-    mark = expected.mark[own] + pull[cells.level] * expected.quality[own]
+    pull = cells.mean(expected.leaning) / cells.mean(expected.information).clip(min=0.05)
+    mark = expected.mark + pull[cells.level] * expected.quality
     # One who follows the speaker more than the curve says must follow the item less. A speaker's other items show it.
     centred, items = cells.centred(mark), np.bincount(cells.speaker)[cells.speaker]
     other_items = (cells.speaker_mean(centred) * items - centred) / (items - 1).clip(min=1)
@@ -146,50 +148,3 @@ def _by_standing(score: np.ndarray, expected: Forecast, own: np.ndarray, cells: 
     halo = (score - mark) @ cells.centred(other_items) * between / (between**2 + 4 * by_speaker @ by_speaker + 1e-18)
     ratio = between / max(total - between, total / 3)
     return mark + halo * ((1 + ratio) * cells.speaker_mean(mark) - ratio * mark) - score
-
-
-class _Cells:
-    """One assessor's ratings, by level and cluster. The `usual` ones are the yardstick."""
-
-    def __init__(self, level: np.ndarray, cluster: np.ndarray, usual: np.ndarray) -> None:
-        self.levels, self.level, self.size = np.unique(level, return_inverse=True, return_counts=True)
-        self.speaker, self.usual = np.unique(cluster, return_inverse=True)[1], usual
-        self._shape = min(self.speaker.max() + 1, MAX_CLUSTERS), len(self.levels)
-        self._place = self.speaker % MAX_CLUSTERS * len(self.levels) + self.level
-        self._usual_level = np.bincount(self.level, usual) > 0
-        self.testable = np.ones(len(self.levels), bool)
-        self.testable = (self._sums(np.ones(len(level))) > 0).sum(axis=1).min(axis=0) >= MIN_CLUSTERS
-        self._counts = self._sums(np.ones(len(level)))
-
-    def mean(self, values: np.ndarray) -> np.ndarray:
-        return np.bincount(self.level, values) / self.size
-
-    def speaker_mean(self, values: np.ndarray) -> np.ndarray:
-        return (np.bincount(self.speaker, values) / np.bincount(self.speaker))[self.speaker]
-
-    def centred(self, values: np.ndarray) -> np.ndarray:
-        return values - self.mean(values)[self.level]
-
-    def contrast(self, values: np.ndarray, variance: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """For each testable level: the mean inside less the mean outside, its standard error, and degrees of freedom.
-
-        The error is a sandwich over clusters, corrected for leverage. It is never less than independent ratings of this
-        `variance` would give, since a cell with no surprise in it would otherwise seem certain.
-        """
-        sums, sizes = self._sums(values), self._counts.sum(axis=1, keepdims=True)
-        means, leverage = sums.sum(axis=1, keepdims=True) / sizes, self._counts / sizes
-        influence = (sums - means * self._counts) / sizes / np.sqrt(1 - leverage)
-        robust = ((influence[0] - influence[1]) ** 2).sum(axis=0)
-        independent = self._sums(variance + 1e-12).sum(axis=1) / sizes[:, 0] ** 2
-        each = (1 / (leverage**2).sum(axis=1) - 1).clip(min=1)
-        welch = independent.sum(axis=0) ** 2 / (independent**2 / each).sum(axis=0)
-        return (means[0] - means[1])[0], np.sqrt(np.maximum(robust, independent.sum(axis=0))), welch
-
-    def _sums(self, values: np.ndarray) -> np.ndarray:
-        """[inside or outside, cluster, testable level]"""
-        inside = np.bincount(self._place, values, np.prod(self._shape)).reshape(self._shape)
-        usual = inside * self._usual_level
-        outside = usual.sum(axis=1, keepdims=True) - usual
-        if self._usual_level.sum() == 1:  # that level has only the ones set aside to be compared with
-            outside[:, self._usual_level] = (inside - usual).sum(axis=1, keepdims=True)
-        return np.stack([inside, outside])[..., self.testable]

@@ -31,6 +31,9 @@ class Forecast:
     information: np.ndarray  # the share of quality's variance that those marks remove
     leaning: np.ndarray  # how far `mark` would move, were quality's prior mean one higher
 
+    def of(self, ratings: np.ndarray) -> "Forecast":
+        return Forecast(*(values[ratings] for values in vars(self).values()))
+
 
 def forecast(design: Design, trusted: np.ndarray) -> Forecast:
     """Only `trusted` ratings shape the curves and speak for their items, but every rating gets a forecast."""

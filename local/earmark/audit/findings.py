@@ -49,17 +49,22 @@ def subject_of(finding: Finding) -> str:
     return finding.level if finding.factor in ("phone", "criterion") else f"items with {finding.factor} {finding.level}"
 
 
+def decimals(points: float) -> int:
+    """Two, or enough that a small number of points does not read as none."""
+    return int(np.clip(-np.floor(np.log10(abs(points) + 1e-9)), 2, 4))
+
+
 def sentence(finding: Finding, is_paired: bool) -> str:
-    """The words, the size and the two means all come from one pair of rounded numbers, so they cannot disagree."""
-    assert finding.mean is not None and finding.expected is not None
-    digits = max(2, -int(np.floor(np.log10(abs(finding.expected - finding.mean) / 2))))
-    mean, expected = round(finding.mean, digits), round(finding.expected, digits)
-    name, side = finding.assessor, "harsher" if expected > mean else "milder"
+    """The words, the size and the expected mean all come from one rounded number, so they cannot disagree."""
+    assert finding.points and finding.mean is not None
+    digits = decimals(finding.points.value)
+    mean, points = round(finding.mean, digits), round(finding.points.value, digits)
+    name, side = finding.assessor, "harsher" if points > 0 else "milder"
     claim, usual = f"is {side} on {subject_of(finding)} than elsewhere", "other"
     if finding.factor in TIME_COLUMNS:
         claim, usual = f"became {side} in the later half of the ratings by {finding.factor}", "earlier"
     return (
-        f"{name} {claim}, by {abs(expected - mean):.{digits}f} points: a mean of "
-        f"{mean:.{digits}f}, where {expected:.{digits}f} is expected from colleagues' marks on the same items and from "
-        f"{name}'s {usual} marking."
+        f"{name} {claim}, by {abs(points):.{digits}f} points: a mean of "
+        f"{mean:.{digits}f}, where {mean + points:.{digits}f} is expected from colleagues' marks on the same items "
+        f"and from {name}'s {usual} marking."
     ) + " With only one colleague to compare with, the difference may lie with either." * is_paired

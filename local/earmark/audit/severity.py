@@ -40,7 +40,6 @@ class Severities:
     value: np.ndarray
     margin: np.ndarray  # half the width of the 95% interval
     one_sided: np.ndarray  # disagreements all go one way, so the data bound the severity on one side only
-    dispersion: float  # how far the variance exceeds that of yes-or-no ratings: one pair may span many thresholds
 
 
 def find_disagreements(design: Design) -> Disagreements:
@@ -88,6 +87,7 @@ def estimate_severities(design: Design, pairs: Disagreements) -> Severities:
     chance = expit(severity[lower] - severity[higher])
     residual, information = pairs.weight * (1 - chance), pairs.weight * chance * (1 - chance)
     by_rating = np.bincount(np.r_[pairs.lower, pairs.higher], np.r_[residual, -residual])
+    # How far the variance exceeds that of yes-or-no ratings: one pair may span many thresholds.
     dispersion = max(1.0, (by_rating**2).sum() / (2 * information.sum())) if len(chance) else 1.0
 
     margin = np.full(len(severity), np.nan)
@@ -100,7 +100,7 @@ def estimate_severities(design: Design, pairs: Disagreements) -> Severities:
         margin[assessor] = stats.t.ppf(0.975, max(freedom, 1)) * np.sqrt(variance)
 
     one_sided = times_lower.any(axis=0) != times_lower.any(axis=1)
-    return Severities(np.where(design.group >= 0, severity, np.nan), margin, one_sided, dispersion)
+    return Severities(np.where(design.group >= 0, severity, np.nan), margin, one_sided)
 
 
 def _times_lower(design: Design, pairs: Disagreements) -> np.ndarray:

@@ -20,6 +20,7 @@ _OTHER_NAMES = {
     "id": ("item",),
     "prosody": ("prosodic",),
 }
+KNOWN = (*FIELDS, *COLUMNS, *PLACES, "assessor")
 _KEYS = " or ".join(["audio", "id", "speaker", "item", *_OTHER_NAMES["audio"]])
 
 
@@ -29,7 +30,7 @@ def read_sheet(table: Path, scales: Sequence[Scale] = ()) -> pd.DataFrame:
     if (markings := layouts.stack_markings(frame, table)) is not None:
         frame = markings
     frame = _renamed(frame)
-    unknown = [name for name in frame if name not in (*FIELDS, *COLUMNS, *PLACES, "assessor")]
+    unknown = [name for name in frame if name not in KNOWN]
     if "id" not in frame and "audio" not in frame:
         if "assessor" in frame and "speaker" not in frame:
             frame = _with_lists_named(layouts.stack_rows(frame, "assessor", unknown).rename(columns={"item": "id"}))
@@ -53,20 +54,24 @@ def _plain(header: str) -> str:
 
 def _renamed(frame: pd.DataFrame) -> pd.DataFrame:
     """Other columns keep their spelling, for they may be assessors' names."""
-    known = {*FIELDS, *COLUMNS, *PLACES, "assessor"}
-    frame = frame.rename(columns=lambda name: _plain(name) if _plain(name) in known else name)
-    for name in ("audio", "text", "id", "prosody", "speaker", "assessor", "score"):
-        free = [column for column in frame if column not in known]
-        others = [column for other in _OTHER_NAMES.get(name, ()) for column in free if _plain(column) == other]
-        if name in ("speaker", "assessor", "score"):
-            others = headers.columns_for(name, free)
-        if name in ("assessor", "score"):  # a pupil's teacher and grade may only describe them
-            is_rated = any(column in frame for column in (*COLUMNS, "assessor")) or headers.columns_for("score", free)
-            others = [x for x in others if is_rated and ("assessor" in frame or not headers.names_background(x))]
-            others = others if name == "assessor" or {"total", "score"}.isdisjoint(frame) else []
-        if others and name not in frame:
-            frame = frame.rename(columns={others[0]: name})
-    return frame
+    names = {column: _plain(column) for column in frame if _plain(column) in KNOWN}
+
+    def take(name: str, candidates: Sequence[str]) -> None:
+        if name not in names.values() and (free := [column for column in candidates if column not in names]):
+            names[free[0]] = name
+
+    for name, others in _OTHER_NAMES.items():
+        take(name, [column for other in others for column in frame if _plain(column) == other])
+    take("speaker", headers.columns_for("speaker", frame))
+    scores = headers.columns_for("score", frame)
+    if "total" not in names.values():
+        take("score", [column for column in scores if not headers.names_background(column)])
+    # Where there are no other marks, a teacher and a grade may only be the pupil's.
+    is_rated = not set(COLUMNS).isdisjoint(names.values())
+    take("assessor", [x for x in headers.columns_for("assessor", frame) if is_rated or x.lower() != "teacher"])
+    if not is_rated and "assessor" in names.values():
+        take("score", scores)
+    return frame.rename(columns=names)
 
 
 def _assessors_columns(frame: pd.DataFrame, unknown: list[str], scales: Sequence[Scale]) -> list[str]:
@@ -74,7 +79,9 @@ def _assessors_columns(frame: pd.DataFrame, unknown: list[str], scales: Sequence
     found = layouts.assessors_columns(frame, unknown, scales)
     if named := list(filter(headers.names_an_assessor, found)):
         return found if len(found) > len(named) > 1 else named
-    if found and any(column in frame for column in COLUMNS):  # it is either the marks, or these columns' mean
+    if found and any(
+        column in frame for column in COLUMNS
+    ):  # beside marks, they are assessors' only if the marks are their mean
         numbers = frame.apply(pd.to_numeric, errors="coerce")
         distance = numbers.filter(COLUMNS).sub(numbers[found].mean(axis="columns"), axis="index").abs()
         found = found if distance.max().max() <= 0.5 else []

@@ -11,8 +11,8 @@ import pandas as pd
 from earmark.config import Section
 from earmark.console import log
 from earmark.corpus.lexicon import Lexicon, fold
-from earmark.corpus.mark_sheets import FIELDS, read_sheet
-from earmark.corpus.marks import COLUMNS, LEVELS, PLACES, Marks
+from earmark.corpus.mark_sheets import FIELDS, KNOWN, read_sheet
+from earmark.corpus.marks import LEVELS, Marks
 from earmark.corpus.phones import ARPABET, without_stress
 from earmark.corpus.scales import Scale
 from earmark.corpus.split import split_named_in
@@ -53,7 +53,7 @@ class Sheets:
                 continue
             speaker = entries[-1].speaker
             for _, _, cells in by_recording[name] + by_speaker[speaker]:
-                for column in cells.keys() - {*FIELDS, *COLUMNS, *PLACES, "assessor"}:
+                for column in cells.keys() - set(KNOWN):
                     extras[column][speaker] |= {cells[column]} - {""}
         steady = sorted(column for column, seen in extras.items() if all(len(own) < 2 for own in seen.values()))
         for columns, fate in ((steady, "describe the speakers"), (sorted(extras.keys() - set(steady)), "are not used")):

@@ -6,11 +6,11 @@ from statistics import median
 from earmark.audit.bias import FALSE_DISCOVERY_RATE
 from earmark.audit.columns import listed
 from earmark.audit.factors import TIME_COLUMNS
-from earmark.audit.findings import subject_of
+from earmark.audit.findings import decimals, subject_of
 from earmark.audit.results import Assessor, Audit, Finding
 
 MOST_NAMED = 10  # findings, groups and candidates, in the opening words
-NOISY_INFIT = 1.3
+NOISY_FIT = 1.3
 NARROW_SPREAD = 0.75  # of the others' standard deviation
 MIN_RATINGS = 30  # for a word on spread or consistency
 
@@ -60,6 +60,8 @@ def assurance(assessors: Sequence[Assessor], found: Sequence[Finding]) -> str:
     for own in coverage:
         if own.detectable is not None:
             sizes.setdefault(own.factor, []).append(own.detectable)
+    if not any(assessor.points for assessor in assessors):
+        return "Bias could not be tested either."
     if not sizes:
         return "Too few ratings to tell whether there is a bias."
     missed = ", ".join(f"{size(median(own))} points by {factor}" for factor, own in sizes.items())
@@ -85,7 +87,7 @@ def claim(finding: Finding) -> str:
 
 
 def size(points: float) -> str:
-    return f"{abs(points):.2f}" if abs(points) >= 0.01 else f"{abs(points):.3f}"
+    return f"{abs(points):.{decimals(points)}f}"
 
 
 def nearest_grade(grades: dict[str, float], points: float) -> str:
@@ -97,7 +99,7 @@ def has_halo(assessor: Assessor) -> bool:
 
 
 def is_noisy(assessor: Assessor) -> bool:
-    return assessor.ratings >= MIN_RATINGS and (assessor.infit or 0) > NOISY_INFIT
+    return assessor.ratings >= MIN_RATINGS and min(assessor.infit or 0, assessor.outfit or 0) > NOISY_FIT
 
 
 def is_narrow(assessor: Assessor) -> bool:
@@ -152,9 +154,11 @@ def _biases(audit: Audit) -> Iterator[str]:
     if len(found) > MOST_NAMED:
         yield f"There are {len(found) - MOST_NAMED:,} more biases."
     yield assurance(audit.assessors, [finding for _, finding in found])
-    untested = [a.assessor for a in audit.assessors if not any(own.tested for own in a.coverage)]
-    if 0 < len(untested) < len(audit.assessors):
+    untested = [a.assessor for a in audit.assessors if a.points and not any(own.tested for own in a.coverage)]
+    if untested and any(audit.panel.tests.values()):
         yield f"Too few ratings to tell whether there is a bias: {listed(untested, MOST_NAMED)}."
+    if audit.panel.groups and (apart := [a.assessor for a in audit.assessors if not a.points]):
+        yield f"Not tested, for giving only one mark or sharing no item: {listed(apart, MOST_NAMED)}."
 
 
 def _grade_changes(audit: Audit) -> Iterator[str]:
