@@ -13,7 +13,7 @@ from earmark.corpus.tables import NO_VALUE, to_numbers
 from earmark.errors import InputError
 
 NO_MARK = NO_VALUE | {".", "?", "abs", "absent", "missing", "withdrawn"}
-NUMBER = r"[-+−]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?"
+NUMBER = r"[-+−]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?"
 _CEFR = "Pre-A1,A1,A2,B1,B2,C1,C2"
 _LADDERS = (  # worst first; of those that fit equally well, the first is taken
     "fail,pass",
@@ -97,7 +97,7 @@ def to_points(cells: pd.Series, grades: Scale | None, source: Path | str, option
     if grades:
         points, expected = values.map(grades.points_of).astype(float), f"on the scale of {grades}"
     else:
-        points, expected = values.str.fullmatch(f"(?i){NUMBER} ?%?").map({True: 0, False: np.nan}), "a number"
+        points, expected = values.str.fullmatch(f"{NUMBER} ?%?").map({True: 0, False: np.nan}), "a number"
     for unknown in values[points.isna()]:
         raise InputError(
             f"{source}, line {(cells == unknown).idxmax()}: {cells.name} {unknown!r} is not {expected}. "
