@@ -18,6 +18,7 @@ from earmark.corpus.scales import NUMBER, Scale, grades_of, is_mark
 from earmark.errors import InputError
 
 MAX_CELLS = 50_000_000
+SAME_SCALE_WITHIN = 3  # times: a column whose marks reach further than this holds some other number
 _SAMPLE = 2_000  # cells, by which a column is judged
 
 Stacking = dict[str, dict[str, str]]  # for each assessor, from a column of the sheet to its name in their rows
@@ -51,10 +52,9 @@ def assessors_columns(frame: pd.DataFrame, candidates: Sequence[str], scales: Se
         return numbered
     is_graded = {name: grades_of(frame[name], scales) is not None for name in marks}
     graded = sum(is_graded.values()) > len(marks) / 2
-    marks = {name: own for name, own in marks.items() if is_graded[name] == graded}
-    ends = np.quantile([np.quantile(own, [0.05, 0.95]) for own in marks.values()], 0.5, axis=0, method="lower")
-    reach = max(ends[1] - ends[0], ends[1] / 2, 1)
-    return [name for name, own in marks.items() if ends[0] - reach <= np.median(own) <= ends[1] + reach]
+    tops = {name: 1 + np.quantile(abs(own), 0.75) for name, own in marks.items() if is_graded[name] == graded}
+    usual = np.quantile(list(tops.values()), 0.5, method="lower")
+    return [name for name, top in tops.items() if usual / SAME_SCALE_WITHIN <= top <= usual * SAME_SCALE_WITHIN]
 
 
 def stack_columns(frame: pd.DataFrame, columns: Sequence[str], source: Path | str) -> pd.DataFrame:

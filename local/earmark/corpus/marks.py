@@ -58,7 +58,7 @@ class Marks:
             else:
                 unsettled[level] = parts[0][0], usual
         for level, (table, usual) in unsettled.items():
-            self.scales[level] = self._borrowed_scale(level, usual, table)
+            self.scales[level] = self._borrowed_scale(level, usual, {**given, **self.scales}, table)
         for level, scale in self.scales.items():
             log(f"{level.capitalize()} marks run from {scale}. If not, set {options[level]}.")
         # A column of whole numbers gives positions: from 1, or from 0 if it holds a 0.
@@ -76,10 +76,10 @@ class Marks:
                 mark = self._standard(row[column], level)
                 self._add_one(table, row, _PLAIN.get(column, column), mark or 0.0, rating, utterance)
 
-    def _borrowed_scale(self, level: str, marks: np.ndarray, table: Path) -> Scale:
+    def _borrowed_scale(self, level: str, marks: np.ndarray, known: Mapping[str, Scale], table: Path) -> Scale:
         """Words and sentences share a scale, if the marks allow it."""
-        other = self.scales.get({"word": "sentence", "sentence": "word"}.get(level, ""))
-        if other and not other.grades and other.holds(marks).all() and other.share(marks).max() > 0.5:
+        other = known.get({"word": "sentence", "sentence": "word"}.get(level, ""))
+        if other and not other.grades and other.holds(marks).all() and other.share(marks).max() >= 0.5:
             return other
         raise InputError(
             f"{table}: its {level} marks run from {marks.min():g} to {marks.max():g}, which does not settle what scale "

@@ -132,7 +132,7 @@ def strays(marks: np.ndarray) -> np.ndarray:
 
 def evident_scale(marks: np.ndarray, of_phones: bool) -> Scale | None:
     """Only a top mark that people do stop at settles a scale. Marks of 1 to 4 may be out of 5, with no 5 given."""
-    low, high = marks.min(), marks.max()
+    low, high = float(marks.min()), float(marks.max())
     if low < 0:
         return Scale(low, high) if low == -high else None
     if high == 5:
