@@ -37,7 +37,7 @@ _LADDERS = (  # worst first; of those that fit equally well, the first is taken
 )
 _MISSING_CODE = r"(7+|8+|9+|9+8)"  # as statistics packages write "no answer"
 
-Marks = TypeVar("Marks", float, np.ndarray)
+Points = TypeVar("Points", float, np.ndarray)
 
 
 @dataclass(frozen=True)
@@ -67,14 +67,14 @@ class Scale:
         """NaN if it is not one of the grades."""
         return next((points for name, points in self.grades.items() if _plain(name) == _plain(cell)), np.nan)
 
-    def upright(self, marks: Marks) -> Marks:
+    def upright(self, marks: Points) -> Points:
         """Turned round if need be, so that the best mark is the highest."""
         return marks if self.worst < self.best else self.worst + self.best - marks
 
     def holds(self, marks: float | np.ndarray) -> np.ndarray:
         return np.abs(self.share(np.asarray(marks)) - 0.5) <= 0.5
 
-    def share(self, marks: Marks) -> Marks:
+    def share(self, marks: Points) -> Points:
         """0 for the worst mark, and 1 for the best."""
         return (marks - self.worst) / (self.best - self.worst)
 
