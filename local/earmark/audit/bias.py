@@ -116,7 +116,7 @@ def _shortfall(
     # As in any analysis of covariance, levels whose speakers stand far apart are harder to compare.
     apart, its_error, _ = cells.contrast(cells.speaker_mean(expected.mark), variance / 100)
     inflation = 1 + (apart / its_error) ** 2 / cells.speaker.max()
-    sampling = np.where(abs(first) < abs(second), *errors) ** 2 * inflation
+    sampling = np.where(abs(first) < abs(second), errors[0], errors[1]) ** 2 * inflation
     error = np.sqrt(sampling + misfit**2 + (MISFIT_OF_CORRECTION * (first - second)) ** 2)
     return (first + second) / 2, np.minimum(abs(first), abs(second)) * is_agreed, error, freedom
 

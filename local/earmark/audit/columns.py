@@ -97,7 +97,11 @@ class Layout:
     def _from_rows(self, assessor: str) -> pd.DataFrame:
         rated = self._sheet[~self._sheet[assessor].map(layouts.describes_items)]
         rest = [name for name in self._rest if name != assessor]
-        items = list(self._given.score) or layouts.assessors_columns(rated, rest, self._scales)
+        # An item may have any marks, even all the lowest, so its name alone rules a column out.
+        is_other = headers.names_background, headers.names_a_summary, headers.names_a_criterion
+        rest = [name for name in rest if not any(test(name) for test in is_other)]
+        marked = [name for name in rest if layouts.typical_marks(rated[name], self._scales) is not None]
+        items = list(self._given.score) or marked
         if len(items) < 2 or self._repeats([assessor]):
             raise self._error("does not say which item each mark is for. Name that column with --item.")
         self.notes.append(f"Each row is taken to be an assessor's, and {listed(items)} items. If not, use --item.")

@@ -90,7 +90,7 @@ def _curves(thresholds: np.ndarray, correlation: np.ndarray, quality: np.ndarray
     correlation = correlation[:, None, None]
     at_most = ndtr((thresholds[..., None] - correlation * quality[:, None]) / np.sqrt(1 - correlation**2))
     chances = np.diff(at_most, axis=1, prepend=0, append=1) + SLIP
-    return np.float32(chances / chances.sum(axis=1, keepdims=True))
+    return (chances / chances.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
 def _posterior(marks: sparse.csr_array, curves: np.ndarray) -> np.ndarray:

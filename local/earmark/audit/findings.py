@@ -28,7 +28,8 @@ def describe_findings(
                 continue  # the later half tells the same story
             assessors[assessor].drift.append(Drift(factor, Interval(*logits), p, Interval(*points)))
         if p <= FALSE_DISCOVERY_RATE:
-            finding = Finding(design.names[assessor], factor, level, *logits, p, int(cell["ratings"]))
+            effect, low, high = logits
+            finding = Finding(design.names[assessor], factor, level, effect, low, high, p, int(cell["ratings"]))
             finding.points, finding.mean, finding.expected = Interval(*points), cell["mean"], cell["mean"] + points[0]
             finding.sentence = sentence(finding, is_paired=list(design.group).count(design.group[assessor]) == 2)
             findings.append(finding)

@@ -78,7 +78,7 @@ def _mark_columns(
     # A `grade` or a `level` may be the pupil's.
     sure = [name for name in scores if not headers.names_background(name)]
     marks = {
-        name: own for name in frame if name not in sure and (own := typical_marks(frame[name], scales)) is not None
+        name: found for name in frame if name not in sure and (found := typical_marks(frame[name], scales)) is not None
     }
     own = [name for name in marks if headers.names_a_criterion(name) or _is_judgement(frame[name], rows)]
     whole = next((name for name in scores if name in sure or name in own), None if own else next(iter(scores), None))
