@@ -79,5 +79,6 @@ def test_the_walk_through(root, installed, say, tmp_path):
 
     clip, scorer = (tmp_path / "class/bo/2.wav", SENTENCES[1][0]), Scorer.load(exp / "models/scorer")
     ben, cleo = (scorer.score(*clip, assessor=name) for name in ("ben", "cleo"))
-    assert all(mild.total > harsh.total for mild, harsh in zip(ben.words, cleo.words, strict=True))
+    for mild, harsh in zip(ben.words, cleo.words, strict=True):
+        assert mild.total > harsh.total or (mild.verdict == "mispronounced" and mild.total == harsh.total <= 7)
     assert ben.scores.fluency == Scorer.load().score(*clip).scores.fluency  # unrated, so as before

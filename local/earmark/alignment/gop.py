@@ -6,6 +6,8 @@ import numpy as np
 
 from earmark.alignment.aligner import Alignment
 
+LEAST_SUPPORT = 0.3  # the mean posterior at which a phone that nobody vouches for may be learnt from
+
 
 def pooled(operation: np.ufunc, frames: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
     """Reduce the frames of each span."""

@@ -14,6 +14,7 @@ from earmark.io.files import PAGE, TEXTGRID, guard_outputs
 if TYPE_CHECKING:
     from earmark.corpus.accents import Accent
     from earmark.scoring.request import Request
+    from earmark.scoring.verdicts import Strictness
 
 Command = Callable[..., None]
 
@@ -25,6 +26,7 @@ MODEL_OPTIONS = (
     click.option("--encoder", type=FOLDER, help="A folder with the model's speech encoder, in place of the hub."),
     click.option("--lexicon", type=FILE, help="Pronunciations that override the built-in ones."),
 )
+fast_option = click.option("--fast", is_flag=True, help="Use the small model: quicker, and less accurate.")
 _SHARED = (
     click.argument("audio", required=False),
     click.argument("text", required=False),
@@ -53,6 +55,14 @@ def with_options(options: Sequence[Callable[[Command], Command]]) -> Callable[[C
 @with_options(_SHARED)
 @click.option("--html", type=FILE, help="Write a self-contained page, with the audio to replay.")
 @click.option("--assessor", help="Mark as this assessor would, not as the panel.")
+@click.option(
+    "--strictness",
+    type=click.Choice(["lenient", "normal", "strict"], case_sensitive=False),
+    default="normal",
+    show_default=True,
+    help="Flag fewer words and miss more errors, or the reverse.",
+)
+@fast_option
 def score(**options: Any) -> None:
     """Score a recording of TEXT: every sound, every word, and the whole."""
     _run(times_only=False, **options)
@@ -81,6 +91,8 @@ def _run(
     force: bool,
     html: Path | None = None,
     assessor: str | None = None,
+    strictness: "Strictness" = "normal",
+    fast: bool = False,
     careful: bool = False,
 ) -> None:
     requests = _requests(audio, text, table)
@@ -96,12 +108,13 @@ def _run(
         raise InputError(
             f"{table}: a page holds {views.MAX_PAGE_RECORDINGS} recordings at most. Split it, or use --json."
         )
-    quick = times_only and not (careful or model or encoder)
-    scorer = Scorer.load_aligner(lexicon=lexicon) if quick else Scorer.load(model, lexicon=lexicon, encoder=encoder)
+    scorer = Scorer.load(
+        model, lexicon=lexicon, encoder=encoder, fast=fast or (times_only and not (careful or encoder))
+    )
     results = (
         scorer.align_many(requests, accent=accent, force=force)
         if times_only
-        else scorer.score_many(requests, assessor=assessor, accent=accent, force=force)
+        else scorer.score_many(requests, assessor=assessor, strictness=strictness, accent=accent, force=force)
     )
 
     page, failed = [], False

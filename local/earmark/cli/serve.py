@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from earmark.cli.score import MODEL_OPTIONS, with_options
+from earmark.cli.score import MODEL_OPTIONS, fast_option, with_options
 from earmark.errors import InputError
 from earmark.service.limits import Limits
 
@@ -16,6 +16,7 @@ _POSITIVE = click.IntRange(min=1)
 @click.option("--host", default="127.0.0.1", help="Anyone who can reach this address can use the service.")
 @click.option("--port", default=8762, type=click.IntRange(0, 65535), help="0 takes any free one.")
 @with_options(MODEL_OPTIONS)
+@fast_option
 @click.option("--max-megabytes", default=Limits.megabytes, type=_POSITIVE, help="Of one request.")
 @click.option("--max-seconds", default=Limits.seconds, type=click.IntRange(1, 1800), help="Of one recording.")
 @click.option("--max-queue", default=Limits.queue, type=_POSITIVE, help="Requests that may wait their turn.")
@@ -25,6 +26,7 @@ def serve(
     model: Path | None,
     encoder: Path | None,
     lexicon: Path | None,
+    fast: bool,
     max_megabytes: int,
     max_seconds: int,
     max_queue: int,
@@ -35,7 +37,7 @@ def serve(
     from earmark.scoring.scorer import Scorer
     from earmark.service.app import application
 
-    scorer = Scorer.load(model, lexicon=lexicon, encoder=encoder)
+    scorer = Scorer.load(model, lexicon=lexicon, encoder=encoder, fast=fast)
     scorer.warm_up()
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)

@@ -37,6 +37,13 @@ class Utterance(Struct, omit_defaults=True, forbid_unknown_fields=True):
     metadata: dict[str, str] = {}  # of the speaker: "gender", "age" and anything else
     votes: tuple[int, int] | None = None  # a crowd's, for and against, on whether the text was read
     synthetic: bool = False  # results on such speech are labelled
+    native: bool = False  # said as the dictionary has it. Other unrated speech is not assumed to be correct.
+    corpus: str = ""  # which one, in a recipe that has several
+
+    @property
+    def has_splices(self) -> bool:
+        """Whether errors were spliced into a native's speech. `consensus.heard` then has every phone that is in it."""
+        return bool(self.native and self.consensus and self.consensus.heard)
 
 
 class Rejection(Struct):

@@ -70,10 +70,12 @@ def cut_of(utterance: Utterance, recording: Recording, folder: Path, digest: str
 
 
 def write_cuts(folder: Path, split: Split, cuts: Iterable[MonoCut]) -> None:
+    cut = None
     with atomic(folder / f"cuts_{split}.jsonl.gz") as partial, CutSet.open_writer(partial) as writer:
         for cut in cuts:
             writer.write(cut)
-    write_text(folder / _ARRAYS_LINK, os.path.relpath(cut.features.storage_path, folder.resolve()))
+    if cut:
+        write_text(folder / _ARRAYS_LINK, os.path.relpath(cut.features.storage_path, folder.resolve()))
 
 
 def read_cuts(folder: Path, split: Split) -> list[MonoCut]:
@@ -98,11 +100,14 @@ def load_all(cut: MonoCut) -> extraction.Features:
     return extraction.Features(*(load(cut, stream) for stream in STREAMS))
 
 
-def load_joined(cuts: Sequence[MonoCut], stream: str) -> np.ndarray:
-    """The cuts' frames end to end, without ever holding them twice."""
+def load_joined(cuts: Sequence[MonoCut], stream: str, file: Path | None = None) -> np.ndarray:
+    """The cuts' frames end to end, without ever holding them twice. With a `file` they stay on disk."""
     ends = np.cumsum([cut.num_frames if stream == "plp" else cut.custom[stream].num_frames for cut in cuts])
     first = load(cuts[0], stream)
-    joined = np.empty((ends[-1], first.shape[1]), first.dtype)
+    shape = int(ends[-1]), first.shape[1]
+    if file:
+        write_bytes(file, b"")
+    joined = np.memmap(file, first.dtype, "w+", shape=shape) if file else np.empty(shape, first.dtype)
     for cut, part in zip(cuts, np.split(joined, ends[:-1]), strict=True):
         part[:] = load(cut, stream)
     return joined

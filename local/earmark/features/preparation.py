@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -54,6 +54,17 @@ def read_config(settings: EncoderSettings) -> dict[str, Any]:
     return config
 
 
+def pretrained_weights(settings: EncoderSettings, names: Iterable[str]) -> dict[str, np.ndarray]:
+    from earmark.io.checkpoint import Checkpoint  # slow to import, and seldom needed
+
+    family = FAMILIES[read_config(settings)["model_type"]]
+    with _blaming(settings.name):
+        checkpoint = Checkpoint(settings.name)
+        stored = {family.parameter(name): name for name in checkpoint.names}
+        tensors = checkpoint.tensors(stored[name] for name in names)
+        return {family.parameter(name): np.asarray(tensor, np.float32) for name, tensor in tensors}
+
+
 def adapted(weights: Mapping[str, np.ndarray], adapter: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
     """The adapter's NAME is added to the weight of that name, and so is the product of its NAME.up and NAME.down."""
     weights = dict(weights)
@@ -71,17 +82,13 @@ def adapted(weights: Mapping[str, np.ndarray], adapter: Mapping[str, np.ndarray]
 
 
 def _prepare(settings: EncoderSettings, graph: bytes, adapter: Path | None, out: Path) -> None:
-    from earmark.io.checkpoint import Checkpoint  # these are slow to import, and seldom needed
-    from earmark.runtime.int8 import quantise
+    from earmark.runtime.int8 import quantise  # slow to import, and seldom needed
 
     config = read_config(settings)
-    family = FAMILIES[config["model_type"]]
+    weights = pretrained_weights(settings, weight_names(graph))
     with _blaming(settings.name):
-        checkpoint = Checkpoint(settings.name)
-        stored = {family.parameter(name): name for name in checkpoint.names}
-        tensors = checkpoint.tensors(stored[name] for name in weight_names(graph))
-        weights = {family.parameter(name): np.asarray(tensor, np.float32) for name, tensor in tensors}
-        signature = hashlib.sha256(weights[family.first_weight].astype(np.float16).tobytes()).hexdigest()[:16]
+        first_weight = weights[FAMILIES[config["model_type"]].first_weight]
+    signature = hashlib.sha256(first_weight.astype(np.float16).tobytes()).hexdigest()[:16]
     try:
         weights = adapted(weights, read_arrays(adapter)) if adapter else weights
     except (KeyError, ValueError) as error:

@@ -16,9 +16,11 @@ from earmark.corpus.utterance import SENTENCE_ASPECTS, WORD_ASPECTS
 from earmark.features.frames import FRAME_SECONDS
 from earmark.scoring.model import Model
 from earmark.scoring.prediction import Prediction
-from earmark.scoring.results import FLAGGED, PhoneResult, SentenceScores, Verdict, WordResult
+from earmark.scoring.results import PhoneResult, SentenceScores, Verdict, WordResult
+from earmark.scoring.verdicts import Findings, Strictness, Thresholds
 
-_ACCENTED_BELOW = 1.5  # nearer to "heavy accent" than to "correct"
+_OF_A_WORDS_SOUNDS = np.isin(WORD_ASPECTS, ("accuracy", "total"))
+_OF_A_SENTENCES_SOUNDS = np.isin(SENTENCE_ASPECTS, ("accuracy", "total"))
 _SHORTEST_INSERTED_PHONE = 4  # frames
 
 
@@ -46,25 +48,29 @@ class Marker:
     """Writes scores and verdicts into timed words, as the panel (rater 0) or one assessor would give them."""
 
     model: Model
-    rater: int
+    rater: int = 0
+    strictness: Strictness = "normal"
 
     def mark_attempted(
         self, words: Sequence[WordResult], prediction: Prediction, said: np.ndarray, gop: np.ndarray
-    ) -> None:
-        phones = [phone for word in words for phone in word.phones]
-        for phone, *numbers in zip(phones, prediction.phone, said, gop, strict=True):
-            self._mark_phone(phone, *numbers)
+    ) -> np.ndarray:
+        """Returns the sentence's scores. They reflect low phone scores already, so they lose only for low matches."""
+        thresholds, first, lost, ceiling = self.model.config.thresholds.at(self.strictness), 0, 0.0, 0.0
         for word, scores in zip(words, prediction.word[..., self.rater], strict=True):
-            word.accuracy, word.stress, word.total = self._rated("word", WORD_ASPECTS, scores)
-            verdicts = {phone.verdict for phone in word.phones}
-            if verdicts == {"omitted"}:
+            own = slice(first, first := first + len(word.phones))
+            findings = self._mark_phones(word, prediction.phone[own], said[own], gop[own], thresholds)
+            capped = np.where(_OF_A_WORDS_SOUNDS, np.minimum(scores, findings.ceiling), scores)
+            if min(phone.match or 0 for phone in word.phones) < thresholds.least_match:
+                lost += (scores - capped).max() / len(words)
+            ceiling += findings.ceiling / len(words)
+            word.accuracy, word.stress, word.total = self._rated("word", WORD_ASPECTS, capped)
+            word.verdict = _verdict(findings.flagged.any(), findings.doubted.any())
+            if present := [phone for phone in word.phones if phone.verdict != "omitted"]:
+                word.start, word.end = present[0].start, present[-1].end
+            else:
                 word.verdict, word.start, word.end = "omitted", None, None
-                continue
-            word.verdict = (
-                "mispronounced" if verdicts & set(FLAGGED) else "accented" if "accented" in verdicts else "correct"
-            )
-            present = [phone for phone in word.phones if phone.verdict != "omitted"]
-            word.start, word.end = present[0].start, present[-1].end
+        sentence = prediction.sentence[:, self.rater]
+        return np.where(_OF_A_SENTENCES_SOUNDS, (sentence - lost).clip(0, ceiling), sentence)
 
     def mark_omitted(self, word: WordResult) -> None:
         word.verdict, word.start, word.end = "omitted", None, None
@@ -73,29 +79,32 @@ class Marker:
             phone.verdict, phone.match = "omitted", 0.0
             self._give_scores(phone, np.zeros(1 + len(self.model.config.assessors)))
 
-    def sentence(self, words: Sequence[WordResult], prediction: Prediction | None) -> SentenceScores:
+    def sentence(self, words: Sequence[WordResult], read: np.ndarray | None) -> SentenceScores:
         """The other scores are for what was read. Only the total also answers for what was not."""
         completeness = sum(word.verdict != "omitted" for word in words) / len(words)
-        scores = prediction.sentence[:, self.rater].copy() if prediction else np.zeros(len(SENTENCE_ASPECTS))
+        scores = np.zeros(len(SENTENCE_ASPECTS)) if read is None else read.copy()
         scores[SENTENCE_ASPECTS.index("total")] *= completeness
         rated = dict(zip(SENTENCE_ASPECTS, self._rated("sentence", SENTENCE_ASPECTS, scores), strict=True))
         return SentenceScores(completeness=round(completeness, 3), **rated)
 
-    def _mark_phone(self, phone: PhoneResult, scores: np.ndarray, said: np.ndarray, gop: float) -> None:
-        thresholds, (expected,) = self.model.config.thresholds, self.model.phones.numbers([phone.phone])
-        self._give_scores(phone, scores)
-        phone.match, phone.gop = round(float(said[expected]), 4), round(float(gop), 3)
-        score = np.inf if phone.score is None else phone.score
-        verdict: Verdict = "correct" if score >= _ACCENTED_BELOW else "accented"
-        heard = expected
-        if phone.match < thresholds.least_match or score < thresholds.least_score:
-            verdict = "mispronounced"
-            if phone.match < max(thresholds.least_match, 0.5):
-                heard = int(np.where(np.arange(len(said)) == expected, -1, said).argmax())
-        if heard == ABSENT:
-            phone.verdict, phone.start, phone.end = "omitted", None, None
-        else:
-            phone.verdict, phone.heard = verdict, self.model.phones.names[heard]
+    def _mark_phones(
+        self, word: WordResult, scores: np.ndarray, said: np.ndarray, gop: np.ndarray, thresholds: Thresholds
+    ) -> Findings:
+        expected = self.model.phones.numbers([phone.phone for phone in word.phones])
+        matches = said[np.arange(len(said)), expected]
+        own_scores = scores[:, self.rater] if "phone" in self.model.config.rated else np.full(len(said), np.inf)
+        findings = Findings.of(matches, own_scores, word.guessed, thresholds)
+        for index, (phone, flagged, doubted) in enumerate(zip(word.phones, *findings, strict=True)):
+            self._give_scores(phone, scores[index])
+            phone.match, phone.gop = round(float(matches[index]), 4), round(float(gop[index]), 3)
+            heard = expected[index]
+            if flagged and phone.match < max(thresholds.least_match, 0.5):
+                heard = int(np.where(np.arange(said.shape[1]) == heard, -1, said[index]).argmax())
+            if heard == ABSENT:
+                phone.verdict, phone.start, phone.end = "omitted", None, None
+            else:
+                phone.verdict, phone.heard = _verdict(flagged, doubted), self.model.phones.names[heard]
+        return findings
 
     def _give_scores(self, phone: PhoneResult, scores: np.ndarray) -> None:
         if "phone" in self.model.config.rated:
@@ -129,6 +138,10 @@ def with_insertions(
         entry = WordResult(word="", start=span.start, end=span.end, verdict="inserted", phones=sounds)
         results.insert(insertion.before_word, entry)
     return results
+
+
+def _verdict(flagged: bool | np.bool_, doubted: bool | np.bool_) -> Verdict:
+    return "mispronounced" if flagged else "accented" if doubted else "correct"
 
 
 def _timed(phone: str, start: int, end: int, duration: float) -> PhoneResult:

@@ -28,11 +28,11 @@ def assess(
     model: Model,
     words: Sequence[Word],
     acoustic: AcousticOutput,
-    rater: int | None,
+    marker: Marker | None,
     force: bool,
     accent: Accent | None = None,
 ) -> Assessment:
-    """Rater 0 is the panel, and the assessors follow. With no rater, give times only.
+    """With no marker, give times only.
 
     With an `accent`, the pronunciations are a dictionary's, and its speakers' small departures from them match too.
     """
@@ -51,18 +51,19 @@ def assess(
         return result
 
     result.words = timed_words(words, decoded, sharp and with_true_onsets(sharp), acoustic.duration)
-    if rater is not None:
-        marker, prediction = Marker(model, rater), None
+    if marker:
+        scores = None
         if observation := observe(aligned, acoustic, model.phones, model.config.features):
             prediction, said = predict(model, observation), classify(model, observation)
             if accent and model.phones.is_english:
                 attempted = [words[index] for index in decoded.words]
                 _credit_variants(said, observation.alignment, attempted, accent, model.phones)
-            marker.mark_attempted([result.words[index] for index in decoded.words], prediction, said, observation.gop)
+            timed = [result.words[index] for index in decoded.words]
+            scores = marker.mark_attempted(timed, prediction, said, observation.gop)
         for word in result.words:
             if word.verdict is None:
                 marker.mark_omitted(word)
-        result.scores = marker.sentence(result.words, prediction)
+        result.scores = marker.sentence(result.words, scores)
     result.words = with_insertions(result.words, decoded.insertions, acoustic.together, model.phones, acoustic.duration)
     return result
 

@@ -35,21 +35,15 @@ from earmark.runtime.network import Network
 from earmark.scoring.acoustic_models import AcousticModel, GaussianStates, hmm_features
 from earmark.scoring.acoustic_output import AcousticOutput
 from earmark.scoring.feature_layout import FeatureLayout
+from earmark.scoring.verdicts import Thresholds
 
 FORMAT_VERSION = 2
 DEFAULT_MODEL = Path(__file__).parents[1] / "data" / "default_model"
-DEFAULT_ALIGNER = DEFAULT_MODEL.with_name("default_aligner")
+FAST_MODEL = DEFAULT_MODEL.with_name("fast_model")
 CONFIG, WEIGHTS, ADAPTER, LEXICON = "config.json", "model.safetensors", "adapter.safetensors", "lexicon.txt"
 CLASSIFIER = "matcher"  # the phone classifier's name among the weights
+NATIVE = "native"  # and that of the acoustic network that heard no learner, if there is one
 _ADVICE = "Name a scorer's folder, such as exp/models/scorer in a recipe's work folder."
-
-
-class Thresholds(msgspec.Struct, kw_only=True):
-    """Chosen on speakers whom the acoustic networks had not heard."""
-
-    least_match: float = 0.0  # below either of these, a phone is flagged
-    least_score: float = 0.0
-    least_fit: float = -1e9  # below this, the recording is not of the text
 
 
 class ModelConfig(msgspec.Struct, kw_only=True):
@@ -83,6 +77,7 @@ class Model:
         self.phones, graphs = PhoneSet(self.config.phones), self.graphs
         self.projection, self.hmm = Projection(**under("projection", weights)), GaussianStates(**under("hmm", weights))
         self.acoustic = [AcousticModel(graphs["acoustic"], member) for member in self.members("acoustic")]
+        self.native = AcousticModel(graphs["acoustic"], own) if (own := under(NATIVE, weights)) else None
         self.scorers = [Network(graphs["scorer"], member) for member in self.members("scorer")]
         self.classifier = Network(graphs["classifier"], under(CLASSIFIER, weights))
 
@@ -104,7 +99,7 @@ class Model:
 
     def acoustic_output(self, duration: float, features: Features) -> AcousticOutput:
         frames = hmm_features(features, len(self.config.encoder.layers), self.config.align.encoder_components)
-        return AcousticOutput(duration, features, self.hmm.scores(frames), self.acoustic)
+        return AcousticOutput(duration, features, self.hmm.scores(frames), self.acoustic, self.native)
 
     def save(self, folder: Path) -> None:
         write_arrays(folder / WEIGHTS, self.weights)

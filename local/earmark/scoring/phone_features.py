@@ -26,13 +26,18 @@ class PhoneFeatures(NamedTuple):
     stress: np.ndarray  # see _stresses
     position: np.ndarray  # 0 inside a word, 1 first, 2 last, 3 both
     word: np.ndarray
-    acoustic: np.ndarray  # (phones, SUMMARIES + TABLES x phone set), each of about unit size
+    acoustic: np.ndarray  # (phones, streams x `acoustic_size`), each of about unit size
     encoder: np.ndarray  # (phones, features), averaged over the phone
 
-    def phone_posteriors(self) -> np.ndarray:
+    def phone_posteriors(self, phones: int, stream: int = 0) -> np.ndarray:
         """(phones, phone set), averaged over each phone."""
-        tables = self.acoustic[:, SUMMARIES:].reshape(len(self.phone), TABLES, -1)
+        tables = self.acoustic.reshape(len(self.phone), -1, acoustic_size(phones))[:, stream, SUMMARIES:].reshape(
+            -1, TABLES, phones
+        )
         return (tables[:, LAYOUT.tables.index("root_mean_posterior")] / LAYOUT.root_posterior_gain) ** 2
+
+    def streams(self, phones: int) -> int:
+        return self.acoustic.shape[1] // acoustic_size(phones)
 
     def part(self, first: int, end: int) -> "PhoneFeatures":
         part = PhoneFeatures(*(array[first:end] for array in self))
@@ -47,9 +52,6 @@ def extract(
     posteriors: Posteriors, alignment: Alignment, encoder: np.ndarray, phones: PhoneSet, layout: FeatureLayout = LAYOUT
 ) -> PhoneFeatures:
     expected = np.array(phones.numbers(alignment.symbols))
-    summaries, tables = _from_posteriors(posteriors, alignment, expected, layout)
-    summaries |= _from_timing(posteriors, alignment, layout)
-    columns = [np.array([summaries[name] for name in layout.summaries]).T, *(tables[name] for name in layout.tables)]
     position = np.zeros(len(expected), int)
     position[alignment.word_bounds[:-1]] += 1
     position[alignment.word_bounds[1:] - 1] += 2
@@ -59,9 +61,19 @@ def extract(
         stress=np.array([stress for word in alignment.pronunciations for stress in _stresses(word)]),
         position=position,
         word=alignment.word_of_phone,
-        acoustic=np.hstack(columns, dtype=np.float32),
+        acoustic=acoustic_values(posteriors, alignment, expected, layout),
         encoder=(pooled(np.add, encoder, first, last) / (last - first)[:, None].astype(np.float32)).astype(np.float16),
     )
+
+
+def acoustic_values(
+    posteriors: Posteriors, alignment: Alignment, expected: np.ndarray, layout: FeatureLayout
+) -> np.ndarray:
+    """One stream: (phones, SUMMARIES + TABLES x phone set)."""
+    summaries, tables = _from_posteriors(posteriors, alignment, expected, layout)
+    summaries |= _from_timing(posteriors, alignment, layout)
+    columns = [np.array([summaries[name] for name in layout.summaries]).T, *(tables[name] for name in layout.tables)]
+    return np.hstack(columns, dtype=np.float32)
 
 
 def _from_posteriors(

@@ -9,6 +9,7 @@ from earmark.corpus.utterance import BEST_SCORE
 from earmark.scoring.model import Model
 from earmark.scoring.observation import Observation
 from earmark.scoring.phone_features import PhoneFeatures
+from earmark.scoring.plain_errors import with_plain_errors
 
 
 class Prediction(NamedTuple):
@@ -36,7 +37,7 @@ def predict(model: Model, observation: Observation) -> Prediction:
 def classify(model: Model, observation: Observation) -> np.ndarray:
     """(phones, phone set): the probability that each was what the speaker said."""
     probabilities = np.exp(model.classifier(**_stacked(observation.own_views))[0].mean(axis=0))
-    return probabilities / probabilities.sum(axis=1, keepdims=True)
+    return with_plain_errors(probabilities / probabilities.sum(axis=1, keepdims=True), observation, model.phones)
 
 
 def _stacked(views: Sequence[PhoneFeatures]) -> dict[str, np.ndarray]:

@@ -18,6 +18,7 @@ _LONGEST_SOUND_FRAMES = 60
 _NEARLY_THROUGHOUT = 0.7
 _FORGIVENESS = 0.25  # this root of a posterior gives a near miss most of the credit
 _FRAMES_PER_PHONE = 10
+_REPLACED_WEIGHT, _SKIPPED_WEIGHT, _MOST_SKIPPED_PHONES = 0.5, 0.2, 20
 _BENEFIT_OF_THE_DOUBT = 1.0  # phones; a single word is too little to refuse on one error
 
 
@@ -38,14 +39,16 @@ def has_speech(fbank: np.ndarray, posteriors: Posteriors) -> bool:
 def fit(
     words: Sequence[Variants], decoded: DecodeResult, alignment: Alignment, posteriors: Posteriors, phones: PhoneSet
 ) -> float:
-    """The share of phones that were heard: of the text's or of the recording's, whichever are fewer.
+    """The share of the attempted phones that were heard, less for speech in the place of skipped words.
 
-    A reader who stops early, or who says more than the text, therefore still fits well.
+    A few words of any text can be found in any recording, so skipping counts against it too. That cost is bounded:
+    a reader who stops early, or who says more than the text, still fits well.
     """
     heard = phones_heard(alignment, posteriors, phones)
     extra = sum(insertion.end - insertion.start for insertion in decoded.insertions) / _FRAMES_PER_PHONE
     skipped = sum(len(words[index][0]) for index in set(range(len(words))).difference(decoded.words))
-    return float((heard.sum() + _BENEFIT_OF_THE_DOUBT) / (len(heard) + min(extra, skipped) + _BENEFIT_OF_THE_DOUBT))
+    missed = _REPLACED_WEIGHT * min(extra, skipped) + _SKIPPED_WEIGHT * min(skipped, _MOST_SKIPPED_PHONES)
+    return float((heard.sum() + _BENEFIT_OF_THE_DOUBT) / (len(heard) + missed + _BENEFIT_OF_THE_DOUBT))
 
 
 def phones_heard(alignment: Alignment, posteriors: Posteriors, phones: PhoneSet) -> np.ndarray:

@@ -40,6 +40,7 @@ def application(scorer: Scorer, limits: Limits) -> Starlette:
                 upload.text,
                 phones=upload.phones,
                 assessor=upload.assessor,
+                strictness=upload.strictness,
                 accent=upload.accent,
                 force=upload.force,
             )

@@ -7,6 +7,7 @@ import msgspec
 
 from earmark.corpus.accents import ACCENTS
 from earmark.scoring.results import Assessment
+from earmark.scoring.verdicts import STRICTNESSES
 from earmark.service.limits import Limits
 
 
@@ -18,6 +19,12 @@ def description(limits: Limits) -> dict[str, Any]:
         "text": {"type": "string", "maxLength": limits.characters, "description": "What the speaker was asked to read"},
         "phones": {"type": "string", "description": "Fixes the pronunciation: AY1 | TH IH1 NG K"},
         "assessor": {"type": "string", "description": "Mark as this assessor would, not as the panel"},
+        "strictness": {
+            "type": "string",
+            "enum": STRICTNESSES,
+            "default": "normal",
+            "description": "How readily to flag",
+        },
         "accent": {"type": "string", "enum": ACCENTS, "default": "any", "description": "The accents to accept"},
         "force": {"type": "boolean", "description": "Score a recording that has no speech or is not of the text"},
     }

@@ -3,9 +3,9 @@
 import asyncio
 import io
 import sys
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Mapping, Sequence
 from pathlib import PurePosixPath
-from typing import NamedTuple, cast
+from typing import NamedTuple, TypeVar
 
 from starlette.datastructures import FormData, UploadFile
 from starlette.exceptions import HTTPException
@@ -13,9 +13,11 @@ from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import ClientDisconnect, Request
 
 from earmark.corpus.accents import ACCENTS, Accent
+from earmark.scoring.verdicts import STRICTNESSES, Strictness
 from earmark.service.limits import Limits
 
-FIELDS = ("audio", "text", "phones", "assessor", "accent", "force")
+FIELDS = ("audio", "text", "phones", "assessor", "strictness", "accent", "force")
+Choice = TypeVar("Choice", bound=str)
 _HOW = "Send multipart/form-data, with a file named audio and a field named text."
 
 
@@ -25,6 +27,7 @@ class Upload(NamedTuple):
     text: str
     phones: str | None
     assessor: str | None
+    strictness: Strictness
     accent: Accent
     force: bool
 
@@ -47,12 +50,11 @@ async def receive(request: Request, limits: Limits) -> Upload:
             raise HTTPException(413, f"The text is over the limit of {limits.characters:,} characters. Split it.")
         if (force := fields.get("force", "false").lower()) not in ("true", "false"):
             raise HTTPException(422, "force must be true or false.")
-        if (accent := fields.get("accent", "").lower() or "any") not in ACCENTS:
-            raise HTTPException(422, f"accent must be one of {', '.join(ACCENTS)}.")
+        choices = _chosen(fields, "strictness", STRICTNESSES, "normal"), _chosen(fields, "accent", ACCENTS, "any")
         name, recording = PurePosixPath(audio.filename or "audio"), io.BytesIO(await audio.read())
         recording.name = name.name
         optional = fields.get("phones") or None, fields.get("assessor") or None
-        return Upload(name.stem, recording, fields["text"], *optional, cast(Accent, accent), force == "true")
+        return Upload(name.stem, recording, fields["text"], *optional, *choices, force == "true")
     finally:
         await form.close()
 
@@ -79,3 +81,11 @@ async def _form(request: Request, limits: Limits) -> FormData:
         raise HTTPException(408, f"The upload did not end within {limits.upload_seconds:g} s. Try again.") from error
     except (MultiPartException, ValueError) as error:
         raise HTTPException(400, f"The form cannot be read ({error}). {_HOW}") from error
+
+
+def _chosen(fields: Mapping[str, str], name: str, choices: Sequence[Choice], default: Choice) -> Choice:
+    given = fields.get(name, "").lower() or default
+    for choice in choices:
+        if choice == given:
+            return choice
+    raise HTTPException(422, f"{name} must be one of {', '.join(choices)}.")

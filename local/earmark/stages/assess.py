@@ -19,6 +19,7 @@ from earmark.io.files import read_text, writing
 from earmark.io.kaldi import key_of
 from earmark.parallel import map_on_cores
 from earmark.report.assessment import as_json, remarks, write_grid
+from earmark.scoring.assembly import Marker
 from earmark.scoring.assess import assess
 from earmark.scoring.model import Model
 from earmark.scoring.results import Assessment, SentenceScores
@@ -42,7 +43,7 @@ def assess_all(job: Job, data: Path, features: Path, models: Path, out: Path) ->
         utterance, acoustic = utterance_of(cut), model.acoustic_output(cut.duration, store.load_all(cut))
         pairs = zip(utterance.words, language.variants(utterance), strict=True)
         words = [Word(text, tuple(map(tuple, variants))) for text, variants in pairs]
-        result = assess(model, words, acoustic, rater=0, force=False, accent=None if utterance.phones else "any")
+        result = assess(model, words, acoustic, Marker(model), force=False, accent=None if utterance.phones else "any")
         return utterance, msgspec.structs.replace(result, id=utterance.id, text=" ".join(utterance.words))
 
     cuts = chain.from_iterable(store.iter_cuts(features, split) for split in SPLITS)

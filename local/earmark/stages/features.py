@@ -64,7 +64,7 @@ def extract(job: Job, data: Path, out: Path) -> None:
     share = list(job.share({digests[u.id]: Path(u.audio) for u in iter_utterances(data)}.items()))
     missing = [(digest, audio) for digest, audio in share if not all(map(Path.exists, store.array_paths(out, digest)))]
     if missing:
-        encoder, projection = start.encoder(data, settings) or frozen_encoder(settings), read_projection(out)
+        encoder, projection = start.encoder(data) or frozen_encoder(settings), read_projection(out)
         if encoder.signature != read_text(out / SIGNATURE):
             raise InputError(f"{settings.name}: the projection was fitted on other weights. Use the same ones.")
         for digest, audio in progress(missing, f"features {job.number}/{job.count}"):

@@ -13,7 +13,7 @@ from earmark.errors import InputError
 from earmark.evaluation.settings import LabelSettings
 from earmark.features.settings import EncoderSettings
 from earmark.io.files import read_text
-from earmark.training.settings import PosteriorSettings, ScorerSettings, StartSettings
+from earmark.training.settings import AdaptSettings, PosteriorSettings, ScorerSettings, StartSettings
 
 
 class Settings(ModelSettings, frozen=True):
@@ -22,6 +22,7 @@ class Settings(ModelSettings, frozen=True):
     validation: ValidationSettings = ValidationSettings()
     start: StartSettings = StartSettings()
     encoder: EncoderSettings = EncoderSettings()
+    adapt: AdaptSettings = AdaptSettings()
     align: AlignSettings = AlignSettings()
     posteriors: PosteriorSettings = PosteriorSettings()
     labels: LabelSettings = LabelSettings()

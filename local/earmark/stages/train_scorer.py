@@ -19,20 +19,23 @@ from earmark.cuts.aligned import OWN_LEXICON
 from earmark.cuts.manifests import read_audio_digests
 from earmark.errors import DivergedError
 from earmark.evaluation.confidence import UNTOUCHED
-from earmark.evaluation.labelled import reported_splits
+from earmark.evaluation.labelled import Labelled, read_labelled, reported_splits
 from earmark.evaluation.predictions import from_assessments, phone_table, write_history, write_predictions
 from earmark.io.files import read_text
+from earmark.parallel import map_on_cores
+from earmark.scoring.assembly import Marker
 from earmark.scoring.assess import assess
-from earmark.scoring.model import Model, ModelConfig, Thresholds
+from earmark.scoring.model import Model, ModelConfig
 from earmark.scoring.phone_features import LAYOUT
 from earmark.scoring.results import Assessment
 from earmark.stages import start
 from earmark.stages.features import SIGNATURE, read_projection
+from earmark.stages.job import Job
 from earmark.stages.record import SCRATCH
 from earmark.stages.scorer_dataset import ScorerDataset
 from earmark.stages.settings import Settings
 from earmark.training.bundle import bundle
-from earmark.training.calibration import calibrate
+from earmark.training.calibration import UNCALIBRATED, calibrated, least_fit
 from earmark.training.error_injection import ErrorInjector
 from earmark.training.examples import RatedRecording
 from earmark.training.fitting import Histories, Sentences, refit, train_scorers
@@ -42,7 +45,24 @@ RatedRecordings = list[tuple[MonoCut, RatedRecording]]
 
 
 def train(settings: Settings, data: Path, features: Path, posteriors: Path, gop: Path, out: Path) -> None:
-    dataset, base = ScorerDataset(settings, data, posteriors, gop), start.load(data)
+    dataset, base = ScorerDataset(settings, data, features, posteriors), start.load(data)
+    model, labelled = _fit(dataset, base, out), read_labelled(data, gop, settings.labels)
+    _predict(model, dataset, labelled, out)
+    if base and dataset.assessors:
+        parts = {split: labelled[split] for split in reported_splits(settings.labels)}
+        untouched = {
+            s: from_assessments(_assessed(base, dataset, part), part, base.phones) for s, part in parts.items()
+        }
+        write_predictions(out / UNTOUCHED, untouched)
+
+
+def train_alone(job: Job, data: Path, features: Path, posteriors: Path, out: Path) -> None:
+    """The model and no predictions, for a recipe that has no stage 8."""
+    _fit(ScorerDataset(job.settings, data, features, posteriors), None, out)
+
+
+def _fit(dataset: ScorerDataset, base: Model | None, out: Path) -> Model:
+    settings, data = dataset.settings, dataset.data
     if base and not dataset.assessors:
         log("There are no ratings to learn from, so the model stays as it was.")
         model, histories = base, Histories()
@@ -51,42 +71,40 @@ def train(settings: Settings, data: Path, features: Path, posteriors: Path, gop:
         train, dev = dataset.recordings("train", layout), dataset.recordings("dev", layout)
         if not (train and dev):
             raise DivergedError("scorer found no word of any text in train or in dev. Check the texts and the audio.")
-        recordings = [[recording for _, recording in pairs] for pairs in (train, dev)]
-        sentences = Sentences.of(*recordings)
+        sentences = Sentences.of(*([recording for _, recording in pairs] for pairs in (train, dev)))
         if base:
             model, histories = refit(base, dataset.assessors, settings.start, sentences, out / SCRATCH)
         else:
-            model, histories = _from_nothing(dataset, sentences, train, dev, features, out / SCRATCH)
-            model.config.thresholds = calibrate(model, *recordings)
-            log(f"Chose {model.config.thresholds}.")
-        learnt = dataset.labelled["train"].utterances + dataset.labelled["dev"].utterances
-        model.config.speakers = sorted({utterance.speaker for utterance in learnt}.union(model.config.speakers))
-        model.config.recordings = model.config.recordings | fingerprints(learnt, read_audio_digests(data))
+            model, histories = _from_nothing(dataset, sentences, train, dev, out / SCRATCH)
+        thresholds = calibrated(model.config.thresholds, dataset.assessed(model, "dev"), settings.scorer)
+        if not base:  # a refit leaves the acoustic networks, and so the fit, as they were
+            unheard = dev + [pair for pair in train if dataset.networks.holds_out(pair[1].speaker)]
+            thresholds.least_fit = least_fit([each.fit for _, each in unheard if not each.has_splices], settings.scorer)
+        log(f"Chose {thresholds}.")
+        model.config.thresholds = thresholds
+        model.config.speakers = sorted({u.speaker for u in dataset.utterances}.union(model.config.speakers))
+        originals = [u for u in dataset.utterances if not Path(u.audio).is_relative_to(data.resolve())]  # not copies
+        model.config.recordings = model.config.recordings | fingerprints(originals, read_audio_digests(data))
     if (data / OWN_LEXICON).exists():
         model.lexicon = Lexicon.read(data / OWN_LEXICON)
     write_history(out, histories)
     model.save(out)
-    _predict(model, dataset, out)
-    if base and dataset.assessors:
-        _predict_untouched(base, dataset, out / UNTOUCHED)
+    return model
 
 
 def _from_nothing(
-    dataset: ScorerDataset,
-    sentences: Sentences,
-    train: RatedRecordings,
-    dev: RatedRecordings,
-    features: Path,
-    checkpoints: Path,
+    dataset: ScorerDataset, sentences: Sentences, train: RatedRecordings, dev: RatedRecordings, checkpoints: Path
 ) -> tuple[Model, Histories]:
-    settings, phones, projection = dataset.settings, dataset.language.phones, read_projection(features)
+    settings, phones, projection = dataset.settings, dataset.language.phones, read_projection(dataset.features)
     scorers, histories = train_scorers(settings.scorer, len(phones), sentences, checkpoints)
-    injector = ErrorInjector(phones, [example.phone_features for example in sentences.train])
+    recordings = [recording for _, recording in train]
+    injector = ErrorInjector(phones, [recording.observation.views[0] for recording in recordings])
     classifier, histories["classifier"] = train_classifier(
         len(phones),
         projection.features,
+        scorers[0].streams,
         settings.scorer.matcher,
-        chain(dataset.with_injected_errors(train, injector), dataset.synthetic(injector, projection)),
+        chain(dataset.with_injected_errors(train, injector), dataset.synthetic(recordings, injector)),
         dataset.with_injected_errors(dev, injector),
         checkpoints / "classifier.safetensors",
     )
@@ -96,21 +114,23 @@ def _from_nothing(
         panel=len(dataset.assessors),
         rated=sentences.rated,
         encoder=settings.encoder,
-        encoder_signature=read_text(features / SIGNATURE),
+        encoder_signature=read_text(dataset.features / SIGNATURE),
         align=settings.align,
         acoustic=msgspec.to_builtins(settings.posteriors.encoder),
         scorer=msgspec.to_builtins(settings.scorer),
         penalties=settings.leniency,
-        thresholds=Thresholds(),
+        thresholds=UNCALIBRATED,
     )
-    return bundle(config, projection, dataset.hmm, dataset.networks.all, scorers, classifier), histories
+    model = bundle(config, projection, dataset.hmm, dataset.networks.all, dataset.networks.native, scorers, classifier)
+    model.adapter = start.adapter(dataset.data)
+    return model, histories
 
 
-def _predict(model: Model, dataset: ScorerDataset, out: Path) -> None:
+def _predict(model: Model, dataset: ScorerDataset, labelled: dict[Split, Labelled], out: Path) -> None:
     predictions, tables = {}, []
-    for_audit = len(dataset.assessors) > 1 and not np.isnan(dataset.labelled["train"].phone_errors).all()
+    for_audit = len(dataset.assessors) > 1 and not np.isnan(labelled["train"].phone_errors).all()
     for split in SPLITS if for_audit else reported_splits(dataset.settings.labels):
-        part, results = dataset.labelled[split], _assessed(model, dataset, split)
+        part, results = labelled[split], _assessed(model, dataset, labelled[split])
         predictions[split] = from_assessments(results, part, model.phones)
         tables += [phone_table(results, part)] if for_audit else []
     write_predictions(out, predictions)
@@ -118,18 +138,10 @@ def _predict(model: Model, dataset: ScorerDataset, out: Path) -> None:
         write_table(out / PREDICTIONS.name, pd.concat(tables))
 
 
-def _predict_untouched(base: Model, dataset: ScorerDataset, out: Path) -> None:
-    parts = {split: dataset.labelled[split] for split in reported_splits(dataset.settings.labels)}
-    write_predictions(out, {s: from_assessments(_assessed(base, dataset, s), parts[s], base.phones) for s in parts})
+def _assessed(model: Model, dataset: ScorerDataset, part: Labelled) -> list[Assessment]:
+    def result_of(number: int) -> Assessment:
+        pairs = zip(part.utterances[number].words, part.alignments[number].pronunciations, strict=True)
+        words = [Word(text, (tuple(said),)) for text, said in pairs]
+        return assess(model, words, dataset.acoustic_output(part.cuts[number]), Marker(model), force=True)
 
-
-def _assessed(model: Model, dataset: ScorerDataset, split: Split) -> list[Assessment]:
-    part, results = dataset.labelled[split], []
-    for cut, utterance, alignment in progress(
-        zip(part.cuts, part.utterances, part.alignments, strict=True), f"scorer: scoring {split}", len(part.cuts)
-    ):
-        words = [
-            Word(text, (tuple(said),)) for text, said in zip(utterance.words, alignment.pronunciations, strict=True)
-        ]
-        results.append(assess(model, words, dataset.acoustic_output(cut), rater=0, force=True))
-    return results
+    return list(progress(map_on_cores(result_of, range(len(part.cuts))), "scorer: scoring", len(part.cuts)))

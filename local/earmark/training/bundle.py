@@ -8,7 +8,8 @@ import numpy as np
 from earmark.features.projection import Projection
 from earmark.io.arrays import prefixed, under
 from earmark.scoring.acoustic_models import AcousticModel, GaussianStates
-from earmark.scoring.model import CLASSIFIER, Model, ModelConfig, ensemble
+from earmark.scoring.model import CLASSIFIER, NATIVE, Model, ModelConfig, ensemble
+from earmark.scoring.phone_features import acoustic_size
 from earmark.training.acoustic_network import PosteriorNetwork
 from earmark.training.export import acoustic_graph, classifier_graph, encoder_graph, scorer_graph
 from earmark.training.hardware import device
@@ -23,11 +24,13 @@ def bundle(
     projection: Projection,
     hmm: GaussianStates,
     acoustic: Sequence[AcousticModel],
+    native: AcousticModel | None,
     scorers: Sequence[ScorerNetwork],
     classifier: PhoneClassifier,
 ) -> Model:
     weights = prefixed("projection", projection.arrays) | prefixed("hmm", hmm.arrays)
     weights |= ensemble("acoustic", [member.network.weights for member in acoustic])
+    weights |= prefixed(NATIVE, native.network.weights if native else {})
     weights |= ensemble("scorer", [arrays_of(member) for member in scorers])
     weights |= prefixed(CLASSIFIER, arrays_of(classifier))
     graphs = {
@@ -56,12 +59,13 @@ def format_1_graphs(config: ModelConfig, weights: Mapping[str, np.ndarray]) -> d
         "encoder": encoder_graph(config.encoder),
         "acoustic": acoustic_graph(PosteriorNetwork.restore(acoustic, tensors_of(under("acoustic.0", weights)))),
         "scorer": scorer_graph(scorer),
-        "classifier": classifier_graph(PhoneClassifier(scorer.phones, scorer.encoder.in_features)),
+        "classifier": classifier_graph(PhoneClassifier(scorer.phones, scorer.encoder.in_features, hears_clarity=False)),
     }
 
 
 def _scorer_network(config: ModelConfig, weights: Mapping[str, np.ndarray]) -> ScorerNetwork:
     sizes = len(config.phones), weights["encoder.weight"].shape[1], len(config.assessors), config.panel
-    network = ScorerNetwork(scorer_settings(config), *sizes)
+    streams = weights["acoustic.weight"].shape[1] // acoustic_size(len(config.phones))
+    network = ScorerNetwork(scorer_settings(config), *sizes, streams)
     network.load_state_dict(tensors_of(weights))
     return network.eval().to(device())

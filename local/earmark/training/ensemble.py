@@ -27,12 +27,15 @@ class ScorerExample(NamedTuple):
 def new_member(seed: int, settings: ScorerSettings, phones: int, example: ScorerExample) -> ScorerNetwork:
     torch.manual_seed(seed)
     assessors = example.each.phone.shape[-1]
-    return ScorerNetwork(settings, phones, example.phone_features.encoder.shape[1], assessors, assessors)
+    features, streams = example.phone_features.encoder.shape[1], example.phone_features.streams(phones)
+    return ScorerNetwork(settings, phones, features, assessors, assessors, streams)
 
 
 def refitted_member(trained: ScorerNetwork, settings: ScorerSettings, assessors: int) -> ScorerNetwork:
     """A copy with a new panel, in which only the last layers learn. A few marks then cannot spoil the rest."""
-    network = ScorerNetwork(settings, trained.phones, trained.encoder.in_features, assessors, assessors)
+    network = ScorerNetwork(
+        settings, trained.phones, trained.encoder.in_features, assessors, assessors, trained.streams
+    )
     heads = {name: head for name, head in network.named_children() if isinstance(head, Head)}
     of_the_panel = {f"{name}.{part}" for name in heads for part in ("bias", "added")}
     kept = {name: weights for name, weights in trained.state_dict().items() if name not in of_the_panel}

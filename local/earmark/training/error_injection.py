@@ -13,6 +13,7 @@ from earmark.alignment.competitors import ABSENT
 from earmark.alignment.graph import Pronunciation
 from earmark.corpus.phones import PhoneSet
 from earmark.scoring.phone_features import PhoneFeatures
+from earmark.training.splicing import likeness_of
 
 UNKNOWN, ANOTHER = -1, -2  # what was said, where it is no phone's number: anyone's guess, or surely not the expected
 
@@ -34,11 +35,11 @@ class ErrorInjector:
         is_last = np.concatenate([phone_features.position for phone_features in sentences]) >= 2
         confusion = np.zeros((len(phones), len(phones)))
         np.add.at(
-            confusion, expected, np.concatenate([phone_features.phone_posteriors() for phone_features in sentences])
+            confusion,
+            expected,
+            np.concatenate([phone_features.phone_posteriors(len(phones)) for phone_features in sentences]),
         )
-        confusion /= confusion.sum(axis=1, keepdims=True) + 1
-        self._likeness = (confusion + confusion.T + 1e-4) ** 1.2 * (1 - np.eye(len(phones)))
-        self._likeness[:, ABSENT] = 0
+        self.likeness = likeness_of(confusion)
         self._endings = np.bincount(expected[is_last], minlength=len(phones)).astype(float)
 
     def inject(self, words: Sequence[Pronunciation], said: np.ndarray, generator: np.random.Generator) -> Injected:
@@ -50,7 +51,7 @@ class ErrorInjector:
             entries = []
             for symbol, truth in zip(word, known, strict=False):
                 just_swapped = truth > ABSENT and not just_swapped and generator.random() < _SWAP_RATE
-                entries.append((self.competitor(truth, generator) if just_swapped else symbol, truth))
+                entries.append((self._draw(self.likeness[truth], generator) if just_swapped else symbol, truth))
             if generator.random() < _ADDITION_RATE and all(truth > ABSENT for _, truth in entries):
                 place = len(entries) if generator.random() < _ADDED_AT_END else generator.integers(len(entries))
                 weights = self._endings + 1e-9
@@ -59,9 +60,6 @@ class ErrorInjector:
             pronunciations.append([symbol for symbol, _ in entries])
             truths += [truth for _, truth in entries]
         return Injected(pronunciations, np.array(truths))
-
-    def competitor(self, phone: int, generator: np.random.Generator) -> str:
-        return self._draw(self._likeness[phone], generator)
 
     def _draw(self, weights: np.ndarray, generator: np.random.Generator) -> str:
         return self._phones.names[generator.choice(len(weights), p=weights / weights.sum())]

@@ -122,7 +122,7 @@ def scorer_graph(network: ScorerNetwork) -> bytes:
 
     heads = [name for name, child in network.named_children() if isinstance(child, Head)]
     assessors = {f"{head}.{part}": (2,) for head in heads for part in ("bias", "added")}
-    example = _views(network.phones, network.encoder.in_features)
+    example = _views(network.phones, network.encoder.in_features, network.streams)
     return export(network, scores, example, dict.fromkeys(example, (0, 1)) | assessors)
 
 
@@ -133,11 +133,11 @@ def classifier_graph(network: PhoneClassifier) -> bytes:
         batch = Batch(*fields)
         return network(*network.inputs(batch)).reshape(*batch.phone.shape, -1)
 
-    example = _views(network.phones, network.whole.in_features)
+    example = _views(network.phones, network.whole.in_features, network.streams)
     return export(network, said, example, dict.fromkeys(example, (0, 1)))
 
 
-def _views(phones: int, features: int) -> dict[str, Tensor]:
-    numbers, floats = np.arange(3), np.zeros((3, acoustic_size(phones) + features), np.float32)
+def _views(phones: int, features: int, streams: int) -> dict[str, Tensor]:
+    numbers, floats = np.arange(3), np.zeros((3, streams * acoustic_size(phones) + features), np.float32)
     view = PhoneFeatures(numbers % 2, numbers, numbers, numbers // 2, floats[:, features:], floats[:, :features])
     return Batch.of([view, view])._asdict()

@@ -1,6 +1,6 @@
 """Training the DNN-HMM: fit the network to an alignment, re-align with it, and go on."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -69,11 +69,21 @@ class Examples:
 
 
 def train_network(
-    name: str, settings: NetworkSettings, classes: int, examples: Examples, dev: Examples, checkpoints: Path, seed: int
+    name: str,
+    settings: NetworkSettings,
+    classes: int,
+    examples: Examples,
+    dev: Examples,
+    checkpoints: Path,
+    seed: int,
+    start: Mapping[str, Tensor] | None = None,
 ) -> PosteriorNetwork:
+    """`start` holds the weights to begin with, if they are not to be random."""
     torch.manual_seed(seed)
     network = PosteriorNetwork(settings, examples.frames.encoder.shape[1], classes)
     network.fbank_mean, network.fbank_scale = examples.frames.fbank.mean(dim=0), examples.frames.fbank.std(dim=0)
+    if start:
+        network.load_state_dict(start)
 
     def batches(generator: np.random.Generator) -> list[np.ndarray]:
         return shuffled_batches(examples.draw(generator), settings.batch_size, generator)

@@ -12,6 +12,7 @@ from typing import TypeVar
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.utils.data import DataLoader
 
 from earmark.console import log, progress
 from earmark.errors import DivergedError, InputError
@@ -32,7 +33,7 @@ def train(
     name: str,
     model: nn.Module,
     schedule: Schedule,
-    batches: Callable[[np.random.Generator], Sequence[Batch]],
+    batches: Callable[[np.random.Generator], Sequence[Batch] | DataLoader[Batch]],
     loss: Callable[[Batch], Tensor | Iterator[Tensor]],
     dev_loss: Callable[[], float | np.ndarray],
     checkpoint: Path,

@@ -78,11 +78,13 @@ class Head(nn.Module):
 
 
 class ScorerNetwork(nn.Module):
-    def __init__(self, settings: ScorerSettings, phones: int, features: int, assessors: int, panel: int) -> None:
+    def __init__(
+        self, settings: ScorerSettings, phones: int, features: int, assessors: int, panel: int, streams: int = 1
+    ) -> None:
         """The first `panel` assessors are those it was trained on. Any others were fitted afterwards."""
         super().__init__()
-        self.phones, self.panel, width = phones, panel, settings.width
-        self.acoustic = nn.Linear(acoustic_size(phones), width)
+        self.phones, self.panel, self.streams, width = phones, panel, streams, settings.width
+        self.acoustic = nn.Linear(streams * acoustic_size(phones), width)
         self.encoder = nn.Linear(features, width, bias=False)
         self.expected = nn.Linear(phones + STRESSES + POSITIONS, width, bias=False)
         self.mix = nn.Sequential(nn.LayerNorm(width), nn.GELU(), nn.Linear(width, width))

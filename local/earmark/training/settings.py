@@ -50,8 +50,9 @@ class ScorerSettings(Schedule, frozen=True):
     matcher: Schedule = Schedule(epochs=6, patience=0, learning_rate=3e-3, weight_decay=0.1)
     plantings: Count = 4  # copies of each sentence with errors injected into its text, for the classifier
     drills: Natural = 450  # synthetic English sentences with errors in the audio, for the classifier too
-    false_alarm_rate: Share = 0.04  # of good speakers' unanimously correct phones, that verdicts may flag
-    refusal_rate: Share = 0.003  # of genuine readings, that may be taken for another text
+    false_alarm_rate: Share = 0.03  # of the words in which every assessor accepted every phone, that may be flagged
+    native_false_alarm_rate: Share = 0.03  # of natives' words
+    refusal_rate: Share = 0.002  # of genuine readings, that may be taken for another text
     assessor_weight: Weight = 1.0  # of each assessor's own marks
     epochs: Count = 5  # each shows every sentence on two alignments
     patience: Natural = 0  # dev is too small to pick an epoch by; it was used to pick their number
@@ -69,3 +70,24 @@ class StartSettings(Schedule, frozen=True):
     patience: Natural = 3
     batch_size: Count = 24
     weight_decay: Weight = 0.0
+
+
+class AdaptSettings(Section, frozen=True):
+    """Adapting the encoder to native speech, with one network of [posteriors.encoder]'s shape on top of it."""
+
+    aligner: str = ""  # a model's folder, for the first alignment; by default the one that `earmark align` uses
+    held_out_share: Share = 0.15  # of each native corpus's training speakers, kept back for the scorer to learn from
+    synthetic_sentences: Natural = 900  # said with errors, by two synthetic voices
+    rank: Count = 32  # of the change to each weight matrix
+    from_layer: Count = 4  # the encoder's layers below this one stay as they are
+    epochs_per_round: Annotated[tuple[Count, ...], Meta(min_length=1)] = (2, 4, 24)  # re-aligning between rounds
+    speaker_minutes: Positive = 6.0  # drawn from one speaker in an epoch, at most
+    batch_seconds: Positive = 200.0
+    learning_rate: Positive = 1e-3
+    weight_decay: Weight = 0.05
+    clean_share: Share = 0.15  # of pieces, heard as they were recorded
+    splice_rate: Share = 0.2  # of the phones of half the pieces; half of these splices are errors
+    workers: Natural = 0  # processes that prepare batches; 0 is one for each core beyond the second
+
+    def schedule(self, epochs: int) -> Schedule:
+        return Schedule(epochs=epochs, patience=0, learning_rate=self.learning_rate, weight_decay=self.weight_decay)

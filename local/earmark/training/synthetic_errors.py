@@ -1,70 +1,41 @@
-"""Synthetic native speech with errors in the *audio*, for the phone classifier to learn from.
+"""Synthetic speech with errors in the *audio*.
 
-Errors injected into the text are the easy kind: the sound and the sentence both speak against the label. When a
-learner says "I sink so", the sentence speaks for it, and the encoder half hears what it expects. Assessors also
-accept many such sounds. These sentences show the classifier what the contrasts are where nobody blurs them.
+Errors in the text are the easy kind: the sound and the sentence both speak against the label. When a learner says
+"I sink so", the sentence speaks for it, and an encoder half hears what it expects. A splice leaves a seam, and its
+neighbours still lean toward the old sound. A synthetic voice says the error as a person would.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
-from earmark.alignment.aligner import Aligner
-from earmark.corpus.lexicon import Lexicon
 from earmark.corpus.phones import VOWELS, PhoneSet, split_stress
 from earmark.corpus.synthesis import Voice
-from earmark.features.encoder import Encoder
-from earmark.features.extraction import compute_features
-from earmark.features.projection import Projection
-from earmark.scoring.acoustic_models import AcousticModel
-from earmark.scoring.phone_features import PhoneFeatures, extract
-from earmark.training.error_injection import ErrorInjector
 
 VOICES = ("en_US-ljspeech-medium", "en_US-john-medium")
 _SWAP_RATE = 0.6  # of words
 _PAUSE_SAMPLES = 3200
+_voice = cache(Voice)
 
 
-def synthetic_examples(
-    texts: Iterable[Sequence[str]],
-    injector: ErrorInjector,
-    phones: PhoneSet,
-    encoder: Encoder,
-    projection: Projection,
-    networks: Sequence[AcousticModel],
-) -> Iterator[tuple[PhoneFeatures, np.ndarray]]:
-    """Each network's phone features against the text, with the phones that were really said."""
-    generator, voices, lexicon = np.random.default_rng(0), [Voice(name) for name in VOICES], Lexicon.english()
-    for number, text in enumerate(texts):
-        meant = [variants[0] for word in text if (variants := lexicon.variants(word))]
-        if not meant or not all(symbol in phones for word in meant for symbol in word):
-            continue
-        spoken = [_garble(word, injector, phones, generator) for word in meant]
-        speech = voices[number % len(voices)].say(spoken, generator.uniform(0.7, 1.1), generator.uniform(0.88, 1.2))
-        speech = np.pad(speech, _PAUSE_SAMPLES)
-        noise = generator.standard_normal(len(speech), np.float32) * speech.std() * 10 ** generator.uniform(-2.5, -1.3)
-        _, fbank, encoded = compute_features(speech + noise.astype(np.float32), encoder, projection)
-        said = np.array(phones.numbers([symbol for word in spoken for symbol in word]))
-        aligner = Aligner([[word] for word in meant], phones)
-        for network in networks:
-            posteriors = network.compute_posteriors(fbank, encoded)
-            yield extract(posteriors, aligner(posteriors.log_likelihoods)[0], encoded, phones), said
+def say_with_errors(
+    words: Sequence[Sequence[str]], likeness: np.ndarray, phones: PhoneSet, generator: np.random.Generator
+) -> tuple[list[list[str]], np.ndarray]:
+    """The phones that were really said, and the waveform."""
+    spoken = [_garbled(word, likeness, phones, generator) for word in words]
+    voice = _voice(VOICES[generator.integers(len(VOICES))])
+    speech = np.pad(voice.say(spoken, generator.uniform(0.7, 1.1), generator.uniform(0.88, 1.2)), _PAUSE_SAMPLES)
+    noise = generator.standard_normal(len(speech), np.float32) * speech.std() * 10 ** generator.uniform(-2.5, -1.3)
+    return spoken, speech + noise.astype(np.float32)
 
 
-def _garble(
-    word: Sequence[str], injector: ErrorInjector, phones: PhoneSet, generator: np.random.Generator
-) -> list[str]:
-    """Swap a stressed vowel, or the consonant before a vowel. Elsewhere a voice hardly sounds the difference."""
-    sounds = [*map(split_stress, word), ("", None)]
-    places = [
-        place
-        for place, (phone, stress) in enumerate(sounds[:-1])
-        if stress == 1 or (phone not in VOWELS and sounds[place + 1][0] in VOWELS)
-    ]
-    spoken = list(word)
-    if places and generator.random() < _SWAP_RATE:
-        place = generator.choice(places)
-        competitor = injector.competitor(phones.numbers([word[place]])[0], generator)
-        if (competitor in VOWELS) == (sounds[place][0] in VOWELS):
-            spoken[place] = f"{competitor}1" if competitor in VOWELS else competitor
+def _garbled(word: Sequence[str], likeness: np.ndarray, phones: PhoneSet, generator: np.random.Generator) -> list[str]:
+    """Swap a stressed vowel, or a consonant beside one. Elsewhere a voice hardly sounds the difference."""
+    spoken, stressed = list(word), [place for place, symbol in enumerate(word) if split_stress(symbol)[1] == 1]
+    if stressed and generator.random() < _SWAP_RATE:
+        place = np.clip(stressed[0] + generator.choice([-1, -1, 0, 0, 1]), 0, len(word) - 1)
+        is_vowel = split_stress(word[place])[0] in VOWELS
+        weights = likeness[phones.numbers([word[place]])[0]] * [(name in VOWELS) == is_vowel for name in phones.names]
+        spoken[place] = generator.choice(phones.names, p=weights / weights.sum()) + "1" * is_vowel
     return spoken
