@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Runs every benchmark, one after another, and prints Markdown.
-# WORK is a finished run of egs/speechocean762/run.sh. ARCTIC and TIMIT are as natives.py describes them.
+# WORK is a finished run of egs/speechocean762/run.sh. ARCTIC holds CMU ARCTIC's cmu_us_*_arctic folders, and
+# TIMIT a folder of .wav, .txt and .wrd files for each speaker. natives.py says what else must be beside ARCTIC.
 #
 # Usage: all.sh [options] WORK ARCTIC TIMIT
 set -euo pipefail
@@ -10,6 +11,7 @@ here=$(cd "$(dirname "$0")" >/dev/null && pwd)
 
 config=conf/default.conf # the settings that WORK was made with
 speechocean=             # the corpus's own folder, without which restarts and the experts' biases are left out
+english=                 # the work folder of egs/english, without which natives are left out
 only=                    # the names of some benchmarks, such as "speed alignment"
 parse_options "$0" "$@"
 ((${#args[@]} == 3)) || die "expected WORK, ARCTIC and TIMIT. See --help."
@@ -32,7 +34,7 @@ benchmark audit --work-dir "$work"
 benchmark audit_bias panels hard halo
 [[ -z $speechocean ]] || benchmark audit_bias --corpus "$speechocean" experts
 benchmark learners "$work"
-benchmark natives "$arctic" "$timit"
+[[ -z $english ]] || benchmark natives "$english" "$(dirname "$arctic")"
 [[ -z $speechocean ]] || benchmark restarts "$arctic" "$speechocean"
 benchmark substitutions "$work" --each 4
 benchmark new_assessor "$work"

@@ -8,6 +8,7 @@ import runpy
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 import numpy as np
@@ -49,10 +50,10 @@ def planted(draw: Callable[[int, Random], tuple[pd.DataFrame, Cell]], runs: int)
     return [f"{hits} of {runs}", f"{blamed} of {runs}"]
 
 
-def simulated(runs: int, **design: float) -> None:
+def simulated(runs: int, **design: Any) -> None:
     rows = []
     for kind in PANELS:
-        panel = partial(unruly_panel, kind=kind, **design)
+        panel: Callable[..., pd.DataFrame] = partial(unruly_panel, kind=kind, **design)
 
         def draw(run: int, random: Random, panel: Callable[..., pd.DataFrame] = panel) -> tuple[pd.DataFrame, Cell]:
             bias = "gender", "fm"[run % 2]

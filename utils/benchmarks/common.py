@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -25,6 +26,13 @@ ROOT = Path(__file__).resolve().parents[2]
 CORES = len(os.sched_getaffinity(0))
 FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 model_option = click.option("--model", type=FOLDER, help="In place of the default model.")
+
+PAIRS = "TH/S DH/Z DH/D R/L L/N N/NG M/N P/B T/D K/G F/V V/W S/Z S/SH CH/SH CH/JH IY/IH UW/UH EH/AE AA/AH EY/EH OW/AO"
+NEIGHBOURS = defaultdict(list)
+for pair in PAIRS.split():
+    first, second = pair.split("/")
+    NEIGHBOURS[first].append(second)
+    NEIGHBOURS[second].append(first)
 
 
 class Cost(NamedTuple):

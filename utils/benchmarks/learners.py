@@ -5,32 +5,32 @@ import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 import numpy as np
-from common import FOLDER, figure, model_option, print_table, rate_row, run_list
+from common import FOLDER, NEIGHBOURS, figure, model_option, print_table, rate_row, run_list
 
 from earmark.corpus.phones import PhoneSet, base_phone
-from earmark.corpus.utterance import SENTENCE_ASPECTS, WORD_ASPECTS, Split, Utterance
+from earmark.corpus.utterance import BEST_PHONE_SCORE, SENTENCE_ASPECTS, WORD_ASPECTS, Split, Utterance
 from earmark.evaluation.labelled import Labelled, read_labelled
 from earmark.evaluation.metrics import regression
-from earmark.evaluation.predictions import from_assessments, read_predictions
+from earmark.evaluation.predictions import from_assessments
 from earmark.evaluation.scoreboard import Scoreboard
 from earmark.evaluation.settings import LabelSettings
 from earmark.scoring.request import Request
 from earmark.scoring.results import FLAGGED, Assessment
-from earmark.training.calibration import well_said_by_good_speakers
 
-PAIRS = "TH/S DH/Z DH/D R/L L/N N/NG M/N P/B T/D K/G F/V V/W S/Z S/SH CH/SH CH/JH IY/IH UW/UH EH/AE AA/AH EY/EH OW/AO"
-NEIGHBOURS = defaultdict(list)
-for pair in PAIRS.split():
-    first, second = pair.split("/")
-    NEIGHBOURS[first].append(second)
-    NEIGHBOURS[second].append(first)
 ADULT_AGE = 16
 
 Words = list[tuple[str, list[str]]]
 Trial = tuple[str, Words, tuple[int, int]]  # its kind, the text as changed, and the word and phone that changed
+
+
+def well_said_by_good_speakers(marks: np.ndarray, speakers: np.ndarray) -> np.ndarray:
+    """The unanimously correct phones of the speakers whose mean phone score is at or above the median."""
+    means = np.bincount(speakers, marks) / np.bincount(speakers)
+    return (means >= np.median(means))[speakers] & (marks == BEST_PHONE_SCORE)
 
 
 def trials(utterance: Utterance, sound: np.ndarray, other: Utterance, rng: random.Random) -> Iterator[Trial]:
@@ -58,12 +58,18 @@ def trials(utterance: Utterance, sound: np.ndarray, other: Utterance, rng: rando
             yield "extra", [*words[:w], *words[w + 1 :]], (w, 0)
 
 
-def outcomes(kind: str, result: Assessment, place: tuple[int, int], sound: np.ndarray) -> Iterator[tuple[str, bool]]:
+def outcomes(
+    kind: str, result: Assessment, place: tuple[int, int], marks: list[list[Any]]
+) -> Iterator[tuple[str, bool]]:
     word = result.expected_words[min(place[0], len(result.expected_words) - 1)]
     if kind == "canonical":
         yield "Genuine readings refused", result.message is not None
-        phones = np.array([phone.verdict in FLAGGED for word in result.expected_words for phone in word.phones])
-        yield from (("Good speakers' unanimously correct phones flagged", flagged) for flagged in phones[sound])
+    elif kind == "text":
+        for each, own in zip(result.expected_words, marks, strict=True):
+            if min(own) == BEST_PHONE_SCORE:
+                yield "A word whose every phone all five experts accept: flagged", each.verdict in FLAGGED
+            elif min(own) <= 1:
+                yield "A word with a phone whose mean is 1 or less: flagged", each.verdict in FLAGGED
     elif kind == "swap":
         yield "A well-said phone swapped for a near neighbour: flagged", word.phones[place[1]].verdict in FLAGGED
     elif kind == "ending":
@@ -77,10 +83,13 @@ def outcomes(kind: str, result: Assessment, place: tuple[int, int], sound: np.nd
 
 
 def agreement(results: dict[str, list[Assessment]], work: Path, labelled: dict[Split, Labelled], split: Split) -> None:
-    """Thresholds come from the recipe's own predictions for dev."""
-    part, predictions = labelled[split], {"dev": read_predictions(work / "exp/models/scorer", "dev")}
-    predicted = from_assessments(results["canonical"], part, PhoneSet.read(work / "data/valid/phones.txt"))
-    board = Scoreboard(labelled, [split]).model("model", {"dev": predictions["dev"], split: predicted})
+    """The thresholds of F1 and κ come from dev."""
+    part, phones = labelled[split], PhoneSet.read(work / "data/valid/phones.txt")
+    predicted, dev = (
+        from_assessments(results["canonical"], part, phones),
+        from_assessments(results["dev"], labelled["dev"], phones),
+    )
+    board = Scoreboard(labelled, [split]).model("model", {"dev": dev, split: predicted})
     board.add_means("reference", part.assessors, "each")
 
     def measured(reference: str, level: str, metric: str) -> str:
@@ -134,17 +143,20 @@ def main(work: Path, split: Split, model: Path | None) -> None:
     bounds = np.cumsum([len(alignment.symbols) for alignment in part.alignments])[:-1]
     sounds = np.split(well_said_by_good_speakers(part.panel.phone[:, 0], part.speakers("phone")), bounds)
     planned = [
-        (utterance, sound, trial)
+        (utterance, trial)
         for utterance, sound in zip(part.utterances, sounds, strict=True)
         for trial in trials(utterance, sound, rng.choice(part.utterances), rng)
     ]
-    answers = run_list("score", [request_of(utterance, words) for utterance, _, (_, words, _) in planned], model)
+    answers = run_list("score", [request_of(utterance, words) for utterance, (_, words, _) in planned], model)
 
     results, rates = defaultdict(list), defaultdict(list)
-    for (utterance, sound, (kind, _, place)), result in zip(planned, answers, strict=True):
+    for (utterance, (kind, _, place)), result in zip(planned, answers, strict=True):
         results[kind].append(result)
-        for label, happened in outcomes(kind, result, place, sound):
+        marks = (utterance.consensus and utterance.consensus.phones) or []
+        for label, happened in outcomes(kind, result, place, marks):
             rates[label].append((utterance.speaker, happened))
+    canonical = [request_of(u, list(zip(u.words, u.phones or [], strict=True))) for u in labelled["dev"].utterances]
+    results["dev"] = run_list("score", canonical, model)
     agreement(results, work, labelled, split)
     print_table(["Trial", "Cases", "Rate"], [rate_row(label, rates[label]) for label in sorted(rates)])
 

@@ -55,7 +55,7 @@ def log_loss(network: ScorerNetwork, sentences: Sequence[ScorerExample], column:
 @click.command(help=__doc__)
 @click.argument("work", type=FOLDER)
 def main(work: Path) -> None:
-    dataset = ScorerDataset(Settings(), work / "data/valid", work / "exp/posteriors", work / "exp/gop")
+    dataset = ScorerDataset(Settings(), work / "data/valid", work / "data/features", work / "exp/posteriors")
     train = [rated for _, recording in dataset.recordings("train", LAYOUT) for rated in recording.rated()]
     dev, test = ([recording.rated()[0] for _, recording in dataset.recordings(split, LAYOUT)] for split in SPLITS[1:])
     everyone = list(range(len(dataset.assessors)))

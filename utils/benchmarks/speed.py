@@ -18,7 +18,7 @@ from earmark.corpus.supervisions import read_utterances
 from earmark.io.audio import SAMPLE_RATE, read_audio
 from earmark.scoring.request import Request
 
-BASELINE_CLIPS = 8
+BASELINE_CLIPS = 10
 
 
 def baseline_speed(clips: list[np.ndarray]) -> float:
@@ -35,7 +35,7 @@ def baseline_speed(clips: list[np.ndarray]) -> float:
 
 @click.command(help=__doc__)
 @click.argument("work", type=FOLDER)
-@click.option("--clips", default=170, help="How many test recordings to score.")
+@click.option("--clips", default=600, help="How many test recordings to score.")
 @model_option
 def main(work: Path, clips: int, model: Path | None) -> None:
     test = [utterance for utterance in read_utterances(work / "data/valid") if utterance.split == "test"]
@@ -47,15 +47,17 @@ def main(work: Path, clips: int, model: Path | None) -> None:
 
     measured: list[tuple[str, float, float, float]] = []
 
-    def measure(label: str, batch: list[Request], audio_seconds: float) -> None:
+    def measure(label: str, batch: list[Request], audio_seconds: float, *more: str) -> None:
         table, options = write_list(Path(folder) / "list.tsv", batch), ["--model", model] if model else []
-        cost = cost_of("earmark", "score", "--list", table, "--force", "--json", *options)
+        cost = cost_of("earmark", "score", "--list", table, "--force", "--json", *options, *more)
         measured.append((label, audio_seconds, cost.seconds, cost.gigabytes))
 
     with tempfile.TemporaryDirectory() as folder:
         soundfile.write(passage := Path(folder) / "passage.flac", np.concatenate(audio[:joined]), SAMPLE_RATE)
-        measure("", requests[:1], ends[0])  # numba compiles once after installing
+        for model_choice in ((), ("--fast",)):  # numba compiles, and an encoder is prepared, once after installing
+            measure("", requests[:1], ends[0], *model_choice)
         measure(f"{len(requests)} clips", requests, ends[-1])
+        measure(f"{len(requests)} clips, `--fast`", requests, ends[-1], "--fast")
         measure("One passage", [Request(passage, " ".join(r.text for r in requests[:joined]))], ends[joined - 1])
     baseline = baseline_speed(audio[:BASELINE_CLIPS])
     print_table(
@@ -69,7 +71,7 @@ def main(work: Path, clips: int, model: Path | None) -> None:
                 f"{heard / took / baseline:.1f}",
                 f"{gigabytes:.2f} GB",
             ]
-            for label, heard, took, gigabytes in measured[1:]
+            for label, heard, took, gigabytes in measured[2:]
         ],
     )
     print(f"The baseline ran at {baseline:.2f} times real time.")
