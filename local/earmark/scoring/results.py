@@ -10,8 +10,18 @@ FLAGGED = ("mispronounced", "omitted")
 FORMAT_VERSION = 1
 
 
+class Candidate(Struct, kw_only=True):
+    """A phone that a sound may have been."""
+
+    phone: str
+    ipa: str | None = None
+    probability: float
+
+
 class PhoneResult(Struct, kw_only=True):
     phone: str
+    ipa: str | None = None  # None where the model's phones are neither ARPAbet nor IPA
+    letters: tuple[int, int] | None = None  # word[start:end] spells it
     start: float | None = None
     end: float | None = None
     score: float | None = None  # 0 to 2: what the panel would say
@@ -19,11 +29,13 @@ class PhoneResult(Struct, kw_only=True):
     gop: float | None = None
     verdict: Verdict | None = None
     heard: str | None = None
+    candidates: list[Candidate] = []  # the likeliest first
     assessors: dict[str, float] = {}
 
 
 class WordResult(Struct, kw_only=True):
     word: str
+    ipa: str | None = None  # of its usual form, which may not be the variant that was said
     start: float | None = None
     end: float | None = None
     verdict: Verdict | None = None
@@ -31,6 +43,7 @@ class WordResult(Struct, kw_only=True):
     accuracy: float | None = None
     stress: float | None = None
     total: float | None = None
+    advice: str | None = None  # for the learner
     phones: list[PhoneResult] = []
 
 
