@@ -6,6 +6,8 @@ from msgspec import Struct
 
 Status = Literal["ok", "no-speech", "mismatch", "error"]
 Verdict = Literal["correct", "accented", "mispronounced", "omitted", "inserted"]
+StressVerdict = Literal["correct", "misplaced"]
+Ending = Literal["rising", "falling", "level"]
 FLAGGED = ("mispronounced", "omitted")
 FORMAT_VERSION = 1
 
@@ -33,6 +35,17 @@ class PhoneResult(Struct, kw_only=True):
     assessors: dict[str, float] = {}
 
 
+class Syllable(Struct, kw_only=True):
+    """A stress is 1 on the word's main syllable, and 0 on the others."""
+
+    ipa: str | None = None
+    phones: list[str] = []  # the word's, in order, each in one syllable
+    start: float | None = None
+    end: float | None = None
+    expected_stress: int | None = None
+    heard_stress: int | None = None
+
+
 class WordResult(Struct, kw_only=True):
     word: str
     ipa: str | None = None  # of its usual form, which may not be the variant that was said
@@ -45,6 +58,8 @@ class WordResult(Struct, kw_only=True):
     total: float | None = None
     advice: str | None = None  # for the learner
     phones: list[PhoneResult] = []
+    syllables: list[Syllable] = []
+    stress_verdict: StressVerdict | None = None  # None for one syllable, or where it could not be judged
 
 
 class SentenceScores(Struct, kw_only=True):
@@ -57,6 +72,26 @@ class SentenceScores(Struct, kw_only=True):
     total: float | None
 
 
+class Pause(Struct, kw_only=True):
+    start: float
+    end: float
+    expected: bool  # the text has a break there
+    before_word: int  # the place of the next word in `Assessment.words`
+
+
+class Rate(Struct, kw_only=True):
+    """From the start of the first word to the end of the last, pauses included."""
+
+    words_per_minute: float
+    words_correct_per_minute: float
+    syllables_per_second: float
+
+
+class Pitch(Struct, kw_only=True):
+    range_semitones: float
+    ending: Ending | None  # None if the last word has too little voice to tell
+
+
 class Assessment(Struct, kw_only=True):
     id: str
     text: str
@@ -67,6 +102,9 @@ class Assessment(Struct, kw_only=True):
     message: str | None = None
     scores: SentenceScores | None = None
     words: list[WordResult] = []
+    pauses: list[Pause] = []
+    rate: Rate | None = None
+    pitch: Pitch | None = None
     format: int = FORMAT_VERSION
 
     @property
