@@ -95,6 +95,7 @@ class Pitch(Struct, kw_only=True):
 class Assessment(Struct, kw_only=True):
     id: str
     text: str
+    transcribed: bool = False  # no text was given, so `text` is what was recognised
     speaker: str | None = None
     date: str | None = None
     duration: float | None = None
