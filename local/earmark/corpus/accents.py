@@ -82,6 +82,12 @@ def said_alone(word: str, variants: Sequence[Pronunciation]) -> list[Pronunciati
     return strong if strong and fold(word) in _WEAK_FORMS else list(variants)
 
 
+def usual_form(word: str, variants: Sequence[Pronunciation], said: Pronunciation) -> Pronunciation:
+    """What to show a learner: the variant that was said, unless that is a weak form."""
+    strong = said_alone(word, variants)
+    return said if without_stress(said) in map(without_stress, strong) else strong[0]
+
+
 def without_linking_r(variants: Sequence[Pronunciation]) -> list[Pronunciation]:
     """British speakers sound a final R only before a vowel."""
     return [variant for variant in variants if variant[-1] != "R"] or list(variants)

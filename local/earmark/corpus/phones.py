@@ -13,6 +13,7 @@ CONSONANTS = (*"BDFGKLMNPRSTVWYZ", "CH", "DH", "HH", "JH", "NG", "SH", "TH", "ZH
 ARPABET = frozenset(VOWELS + CONSONANTS)
 STRESSED_ARPABET = frozenset(CONSONANTS) | {vowel + stress for vowel in VOWELS for stress in "012"}
 _OTHER_VOWEL = re.compile(r"(?![AIU]X|E[LMN]\b)[AEIOUaeiou]")  # AX, EL and the like extend ARPAbet
+_IPA_LETTER, _NOT_IPA = re.compile("[\u0250-\u02ffæðŋøθ]"), re.compile("[A-Z@]")
 
 
 @cache
@@ -49,6 +50,7 @@ class PhoneSet:
         self.names = [SILENCE, *sorted({base_phone(symbol) for symbol in symbols} - {SILENCE})]
         self._numbers = {name: number for number, name in enumerate(self.names)}
         self.is_english = is_english(self.names[1:])
+        self.is_ipa = any(map(_IPA_LETTER.search, self.names)) and not any(map(_NOT_IPA.search, self.names[1:]))
 
     def __len__(self) -> int:
         return len(self.names)

@@ -10,18 +10,30 @@ from earmark.alignment.aligner import Alignment
 from earmark.alignment.competitors import ABSENT
 from earmark.alignment.decoding import DecodeResult, Insertion
 from earmark.alignment.posteriors import Posteriors
+from earmark.corpus.accents import usual_form
+from earmark.corpus.lexicon import Pronunciation
 from earmark.corpus.phones import PhoneSet, base_phone
 from earmark.corpus.text import Word
 from earmark.corpus.utterance import SENTENCE_ASPECTS, WORD_ASPECTS
 from earmark.features.frames import FRAME_SECONDS
+from earmark.feedback.transcription import ipa_of
 from earmark.scoring.model import Model
 from earmark.scoring.prediction import Prediction
-from earmark.scoring.results import PhoneResult, SentenceScores, Verdict, WordResult
+from earmark.scoring.results import Candidate, PhoneResult, SentenceScores, Verdict, WordResult
 from earmark.scoring.verdicts import Findings, Strictness, Thresholds
 
 _OF_A_WORDS_SOUNDS = np.isin(WORD_ASPECTS, ("accuracy", "total"))
 _OF_A_SENTENCES_SOUNDS = np.isin(SENTENCE_ASPECTS, ("accuracy", "total"))
 _SHORTEST_INSERTED_PHONE = 4  # frames
+_CANDIDATES = 4
+
+
+def chosen_variants(words: Sequence[Word], decoded: DecodeResult, alignment: Alignment | None) -> list[Pronunciation]:
+    """For every word of the text, the variant that was said, or its usual one if it was not attempted."""
+    said = dict(zip(decoded.words, alignment.pronunciations, strict=True)) if alignment else {}
+    return [
+        said.get(index) or usual_form(word.text, word.variants, word.variants[0]) for index, word in enumerate(words)
+    ]
 
 
 def timed_words(
@@ -29,10 +41,8 @@ def timed_words(
 ) -> list[WordResult]:
     """Every word of the text. One that was not attempted has no times."""
     results = [
-        WordResult(
-            word=word.text, guessed=word.guessed, phones=[PhoneResult(phone=base_phone(p)) for p in word.variants[0]]
-        )
-        for word in words
+        WordResult(word=word.text, guessed=word.guessed, phones=[PhoneResult(phone=base_phone(p)) for p in variant])
+        for word, variant in zip(words, chosen_variants(words, decoded, alignment), strict=True)
     ]
     if alignment:
         spans = zip(alignment.symbols, alignment.starts, alignment.ends, strict=True)
@@ -97,6 +107,7 @@ class Marker:
         for index, (phone, flagged, doubted) in enumerate(zip(word.phones, *findings, strict=True)):
             self._give_scores(phone, scores[index])
             phone.match, phone.gop = round(float(matches[index]), 4), round(float(gop[index]), 3)
+            phone.candidates = self._candidates(phone, said[index])
             heard = expected[index]
             if flagged and phone.match < max(thresholds.least_match, 0.5):
                 heard = int(np.where(np.arange(said.shape[1]) == heard, -1, said[index]).argmax())
@@ -105,6 +116,15 @@ class Marker:
             else:
                 phone.verdict, phone.heard = _verdict(flagged, doubted), self.model.phones.names[heard]
         return findings
+
+    def _candidates(self, phone: PhoneResult, probabilities: np.ndarray) -> list[Candidate]:
+        """Silence is none, so the probabilities fall short of 1 by the chance that nothing was said, at least."""
+        phones, candidates = self.model.phones, []
+        for number in [number for number in (-probabilities).argsort().tolist() if number != ABSENT][:_CANDIDATES]:
+            name = phones.names[number]
+            ipa = phone.ipa if name == phone.phone else ipa_of(name, phones)
+            candidates.append(Candidate(phone=name, ipa=ipa, probability=round(float(probabilities[number]), 4)))
+        return candidates
 
     def _give_scores(self, phone: PhoneResult, scores: np.ndarray) -> None:
         if "phone" in self.model.config.rated:
@@ -133,6 +153,7 @@ def with_insertions(
             if number and end - start >= _SHORTEST_INSERTED_PHONE:
                 sounds.append(_timed(phones.names[number], start, end, duration))
                 sounds[-1].verdict, sounds[-1].heard = "inserted", phones.names[number]
+                sounds[-1].ipa = ipa_of(phones.names[number], phones)
             start = end
         span = _timed("", insertion.start, insertion.end, duration)
         entry = WordResult(word="", start=span.start, end=span.end, verdict="inserted", phones=sounds)

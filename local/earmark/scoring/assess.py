@@ -8,9 +8,11 @@ from earmark.alignment.aligner import Alignment
 from earmark.corpus.accents import Accent, also_right
 from earmark.corpus.phones import PhoneSet
 from earmark.corpus.text import Word
+from earmark.feedback.advice import advice
+from earmark.feedback.transcription import transcribe
 from earmark.scoring import refusal
 from earmark.scoring.acoustic_output import AcousticOutput
-from earmark.scoring.assembly import Marker, timed_words, with_insertions
+from earmark.scoring.assembly import Marker, chosen_variants, timed_words, with_insertions
 from earmark.scoring.model import Model
 from earmark.scoring.observation import decode_text, observe
 from earmark.scoring.optional_words import without_unread
@@ -52,6 +54,8 @@ def assess(
 
     result.words = timed_words(words, decoded, sharp and with_true_onsets(sharp), acoustic.duration)
     if marker:
+        for entry, word, variant in zip(result.words, words, chosen_variants(words, decoded, sharp), strict=True):
+            transcribe(entry, word, variant, model.phones)
         scores = None
         if observation := observe(aligned, acoustic, model.phones, model.config.features):
             prediction, said = predict(model, observation), classify(model, observation)
@@ -63,6 +67,7 @@ def assess(
         for word in result.words:
             if word.verdict is None:
                 marker.mark_omitted(word)
+            word.advice = advice(word)
         result.scores = marker.sentence(result.words, scores)
     result.words = with_insertions(result.words, decoded.insertions, acoustic.together, model.phones, acoustic.duration)
     return result

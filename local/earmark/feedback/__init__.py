@@ -1,0 +1,1 @@
+"""What the scores mean to a learner and a teacher: IPA, letters, advice and summaries, made once for every output."""
