@@ -37,6 +37,7 @@ benchmark learners "$work"
 [[ -z $english ]] || benchmark natives "$english" "$(dirname "$arctic")"
 [[ -z $speechocean ]] || benchmark restarts "$arctic" "$speechocean"
 benchmark substitutions "$work" --each 4
+benchmark letters
 benchmark new_assessor "$work"
 benchmark comparison "$work" "$arctic"
 benchmark aligner_training "$work" "$timit" "$work/exp/aligner_training"

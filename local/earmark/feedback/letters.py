@@ -14,11 +14,12 @@ from earmark.feedback.graphemes import GRAPHEMES, LONGEST, USUAL
 Span = tuple[int, int]
 
 # Costs, beside those of the graphemes. The first four are for each phone.
-_ABBREVIATED, _NOT_A_NUMBER, _ODD_VOWEL, _UNWRITTEN = 1.8, 2.2, 2.0, 4.0
+_ABBREVIATED, _NOT_A_NUMBER, _ODD_VOWEL, _UNWRITTEN = 1.8, 2.5, 2.0, 4.0
 _ODD_LETTER, _SILENT_E, _SILENT_LETTER = 3.5, 0.8, 2.0
 _MOST_PHONES = 200  # the search grows with letters times phones, and only a vast figure has more
-_SIGNS = r"[^a-z\s'’.,:/–-]"
-_FIGURE = re.compile(rf"[-.]?{_SIGNS}(?:[.,:/–]?{_SIGNS})*(?:(?<=\d)(?:st|nd|rd|th)\b)?")
+_SIGNS = r"[^a-z\s'’.,:/–°-]"
+_FIGURE = re.compile(rf"°[cf]?|(?:^[-.])?{_SIGNS}(?:[.,:/–]?{_SIGNS})*(?:(?<=\d)(?:st|nd|rd|th)\b)?")
+_VOWEL_LETTERS = re.compile("[aeiouy]+")
 _NUMBER_WORDS = """
 zero oh one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
 eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million point and half
@@ -78,11 +79,12 @@ class _Speller:
         if not self._plain[start].isalpha():
             return
         for end in range(start + 1, min(start + LONGEST, len(self._plain)) + 1):
-            for phones, cost in GRAPHEMES.get(self._plain[start:end], ()):
-                if rest[: len(phones)] == phones:
+            for phones, cost, before in GRAPHEMES.get(self._plain[start:end], ()):
+                if rest[: len(phones)] == phones and before.match(self._plain, end):
                     yield cost, end, len(phones)
-        is_vowel_for_vowel = self._plain[start] in "aeiouy" and rest[0] in VOWELS
-        yield (_ODD_VOWEL if is_vowel_for_vowel else _ODD_LETTER), start + 1, 1
+        yield _ODD_LETTER, start + 1, 1
+        if rest[0] in VOWELS and (vowels := _VOWEL_LETTERS.match(self._plain, start)):
+            yield from ((_ODD_VOWEL, end, 1) for end in range(start + 1, vowels.end() + 1))
         if end := self._runs.get(start, 0):  # an abbreviation has more sounds than letters, unless it is a numeral
             fewest = 1 if re.fullmatch("[IVXL]+", self._word[start:end]) else end - start + 1
             yield from ((USUAL + _ABBREVIATED * count, end, count) for count in range(fewest, len(rest) + 1))
