@@ -3,7 +3,6 @@
 import os
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass
 from itertools import takewhile
 from pathlib import Path
@@ -16,11 +15,18 @@ from earmark.io.audio import Source, name_of, with_rate
 if TYPE_CHECKING:
     import pandas as pd
 
+_PEOPLE = ("speaker", "pupil", "student", "learner", "candidate")
+_SURNAMES = ("surname", "last name", "family name")
 _HEADERS = {  # of two in one table, the earlier is used
     "audio": ("audio", "recording", "file", "filename", "file name", "file_name", "audio file", "path", "clip", "wav"),
     "text": TEXT_COLUMNS,
-    "speaker": ("speaker", "pupil", "student", "learner", "candidate", "name"),
-    "date": ("date",),
+    "speaker": (
+        *_PEOPLE,
+        *(f"{person}{ending}" for ending in (" name", "_name", "'s name") for person in _PEOPLE),
+        *("full name", "name", "first name", "given name", "forename", *_SURNAMES),
+        *(f"{person}{ending}" for ending in (" id", "_id") for person in _PEOPLE),
+    ),
+    "date": ("date", "date recorded", "recording date", "recorded", "recorded on"),
     "phones": ("phones",),
     "id": ("id",),
 }
@@ -47,21 +53,30 @@ class Request:
         return with_rate(self.audio, self.sample_rate)
 
 
-def read_requests(table: Path) -> list[Request]:
+def read_requests(table: Path, notes: list[str] | None = None) -> list[Request]:
+    """`notes` is told why the dates could not be read, if they could not."""
     from earmark.corpus.tables import read_table  # pandas is slow to import, and one clip does not need it
 
-    return requests_of(read_table(table, REQUIRED_COLUMNS), table)
+    return requests_of(read_table(table, REQUIRED_COLUMNS), table, notes)
 
 
-def requests_of(frame: "pd.DataFrame", table: Path) -> list[Request]:
-    from earmark.corpus.tables import to_dates
+def requests_of(frame: "pd.DataFrame", table: Path, notes: list[str] | None = None) -> list[Request]:
+    from earmark.corpus.tables import NO_VALUE, to_dates
 
     if frame.empty:
         raise InputError(f"{table} has a header but no rows. Add a row for each recording.")
     columns = {field: frame[name] for field, names in _HEADERS.items() for name in reversed(names) if name in frame}
+    surname = next((name for name in _SURNAMES if name in frame), None)
+    if surname and columns["speaker"].name not in ("full name", *_SURNAMES):  # or two Anns would be one pupil
+        pairs = zip(columns["speaker"], frame[surname], strict=True)
+        columns["speaker"] = [name if name.endswith(f" {last}") else f"{name} {last}".strip() for name, last in pairs]
     if "date" in columns:
-        with suppress(InputError):  # no score depends on them, so such as "week 1" stay as they were typed
-            columns["date"] = to_dates(columns["date"], table).dt.strftime("%Y-%m-%d").fillna("")
+        dates = columns["date"] = columns["date"].mask(columns["date"].str.lower().isin(NO_VALUE), "")
+        try:
+            columns["date"] = to_dates(dates, table).dt.strftime("%Y-%m-%d").fillna("")
+        except InputError as error:  # no score depends on them, so such as "week 1" stay as they were typed
+            if notes is not None:
+                notes.append(f"The dates are shown as they were typed. {error}")
     paths = [_locate(cell, table, line) for line, cell in columns.pop("audio").items()]
     names, requests = _distinct_names(paths), []
     for path, text, *cells in zip(paths, columns.pop("text"), *columns.values(), strict=True):

@@ -29,6 +29,8 @@ from earmark.scoring.verdicts import STRICTNESSES, Strictness
 _MICROPHONE_RATE_HZ = 48_000  # near enough to 44,100 too
 _MOSTLY = 0.7
 
+AudioHook = Callable[[Request, np.ndarray], None]
+
 
 class Scorer:
     """It keeps no state between calls, so threads may share one."""
@@ -113,9 +115,13 @@ class Scorer:
         strictness: Strictness = "normal",
         accent: Accent = "any",
         force: bool = False,
+        on_audio: AudioHook | None = None,
     ) -> Iterator[Assessment]:
-        """One result for each request, in order. Bad input gets the status "error", and the rest go on."""
-        return self._assess_many(requests, self._marker(assessor, strictness), accent, force)
+        """One result for each request, in order. Bad input gets the status "error", and the rest go on.
+
+        `on_audio` is shown each recording's 16 kHz samples, on the thread that decoded them.
+        """
+        return self._assess_many(requests, self._marker(assessor, strictness), accent, force, on_audio)
 
     def align_many(
         self, requests: Iterable[Request | tuple[Source, str]], *, accent: Accent = "any", force: bool = False
@@ -130,7 +136,9 @@ class Scorer:
         )
 
     def encode(self, audio: Source) -> AcousticOutput:
-        samples = read_audio(audio)
+        return self._encode_samples(read_audio(audio))
+
+    def _encode_samples(self, samples: np.ndarray) -> AcousticOutput:
         features = compute_features(samples, self.encoder, self.model.projection)
         return self.model.acoustic_output(len(samples) / SAMPLE_RATE, features)
 
@@ -142,10 +150,21 @@ class Scorer:
         return Marker(self.model, 0 if assessor is None else 1 + self.assessors.index(assessor), strictness)
 
     def _assess_many(
-        self, requests: Iterable[Request | tuple[Source, str]], marker: Marker | None, accent: Accent, force: bool
+        self,
+        requests: Iterable[Request | tuple[Source, str]],
+        marker: Marker | None,
+        accent: Accent,
+        force: bool,
+        on_audio: AudioHook | None = None,
     ) -> Iterator[Assessment]:
+        def encode_request(request: Request) -> AcousticOutput:
+            samples = read_audio(request.source)
+            if on_audio:
+                on_audio(request, samples)
+            return self._encode_samples(samples)
+
         def assess_all(same_audio: Sequence[Request]) -> list[Assessment]:
-            encode, results = cache(lambda: self.encode(same_audio[0].source)), []
+            encode, results = cache(lambda: encode_request(same_audio[0])), []
             for request in same_audio:
                 try:
                     results.append(self._assess(request, encode, marker, accent, force))
