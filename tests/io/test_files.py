@@ -56,3 +56,12 @@ def test_slips_cost_no_file(command, tmp_path, monkeypatch):
     with pytest.raises(InputError, match="was not written over"):
         CliRunner().invoke(earmark, command, catch_exceptions=False)
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == files
+
+
+def test_an_output_that_cannot_be_written_is_refused_and_leaves_nothing(tmp_path):
+    (file := tmp_path / "file").touch()
+    for path in (file / "a.html", file / "deeper/a.html", tmp_path / f"{'a' * 250}.html"):
+        with pytest.raises(InputError, match="cannot be written"):
+            guard_outputs([(path, PAGE)])
+    guard_outputs([(tmp_path / "new/a.html", PAGE)])
+    assert list(tmp_path.iterdir()) == [file]

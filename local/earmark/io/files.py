@@ -24,13 +24,14 @@ PAGE = Kind("page", rb'(?s)\A<!doctype html>.*<link rel="icon" href="data:,">.*-
 TEXTGRID = Kind(
     "TextGrid", rb'\AFile type = "ooTextFile"[^[]*\nsize = [24]\s+item \[\]:\s+item \[1\]:\s+.*\s+name = "words"'
 )
+WORKBOOK = Kind("workbook", rb"(?s)\APK\x03\x04.*<dc:creator>earmark</dc:creator>")  # report/sheets.py
 
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """Yield a temporary name with the same extension, and rename it to `path` if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f"{PARTIAL_PREFIX}{os.getpid()}-{path.name}")
+    partial = path.with_name(_partial_name(path))
     try:
         yield partial
         partial.replace(path)
@@ -69,19 +70,22 @@ def read_text(path: Path) -> str:
 
 
 def guard_outputs(outputs: Iterable[tuple[Path | None, Kind]], inputs: Iterable[object] = ()) -> None:
-    """Refuse, before any work, outputs that would cost the user a file.
+    """Refuse, before any work, outputs that would cost the user a file, or that could not be written.
 
     An output may replace only an empty file, or an earlier output of its own kind that is not also an input.
     Options that were not given, and inputs that are not paths, are passed over.
     """
     sources = {_identity(path) for path in inputs if isinstance(path, str | os.PathLike)}
-    targets = set()
+    targets, folders = set(), set()
     for path, kind in outputs:
         if path is None:
             continue
         if (target := os.path.realpath(path)) in targets:
             raise InputError(f"{path} is named for two outputs. Give each its own name.")
         targets.add(target)
+        if path.parent not in folders:
+            folders.add(path.parent)
+            _try_writing(path)
         if not (identity := _identity(path)):
             continue
         if identity in sources:
@@ -91,6 +95,20 @@ def guard_outputs(outputs: Iterable[tuple[Path | None, Kind]], inputs: Iterable[
                 f"{path} exists and is not earmark's own {kind.name}, so it was not written over. "
                 f"Give the {kind.name} another name, or move that file."
             )
+
+
+def _partial_name(path: Path) -> str:
+    return f"{PARTIAL_PREFIX}{os.getpid()}-{path.name}"
+
+
+def _try_writing(path: Path) -> None:
+    """In its folder or, since that is made only when it is needed, in the nearest one above."""
+    try:
+        trial = next(filter(Path.exists, path.absolute().parents), path.parent) / _partial_name(path)
+        trial.touch()
+        trial.unlink()
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}. Give another folder or name.") from error
 
 
 def _identity(path: str | os.PathLike[str]) -> tuple[int, int] | None:
