@@ -3,12 +3,14 @@
 import base64
 import io
 
+import av
 import jinja2
 import numpy as np
-import soundfile
 
 from earmark.io.audio import SAMPLE_RATE
 
+# LAME's default search takes five times as long as this one. The cutoff keeps the hiss that tells S from TH.
+_MP3_OPTIONS = {"b": "32000", "compression_level": "7", "cutoff": "7600"}
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("earmark.report"),
     autoescape=True,
@@ -24,7 +26,14 @@ def render(template_name: str, **values: object) -> str:
 
 def audio_uri(samples: np.ndarray) -> str:
     """The audio itself, as MP3, which every browser plays."""
-    with soundfile.SoundFile(encoded := io.BytesIO(), "w", SAMPLE_RATE, 1, format="MP3") as file:
-        for start in range(0, len(samples), SAMPLE_RATE):
-            file.write(samples[start : start + SAMPLE_RATE].clip(-1, 1))
+    frame = av.AudioFrame.from_ndarray(samples.clip(-1, 1).astype(np.float32)[None], "fltp", "mono")
+    frame.sample_rate, frame.pts = SAMPLE_RATE, 0
+    with av.open(encoded := io.BytesIO(), "w", format="mp3") as file:
+        stream = file.add_stream("libmp3lame", SAMPLE_RATE, _MP3_OPTIONS, layout="mono")
+        packets = stream.encode(frame) + stream.encode(None)
+        # The header takes the codec's delay from the first packet, which at 16 kHz is too short to state it all.
+        skip = packets[0].get_sidedata("skip_samples")
+        skip.update(stream.cctx.initial_padding.to_bytes(skip.data_size, "little"))
+        packets[0].set_sidedata(skip)
+        file.mux(packets)
     return "data:audio/mpeg;base64," + base64.b64encode(encoded.getvalue()).decode()
