@@ -1,7 +1,8 @@
 """From text as people type it to words with their accepted pronunciations."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import accumulate, pairwise
 
 from earmark.corpus.accents import Accent
@@ -44,6 +45,18 @@ def pronounce(text: str, lexicon: Lexicon, accent: Accent | None = None) -> list
 def written_words(text: str, lexicon: Lexicon) -> list[str]:
     """The words as typed, without the punctuation around them."""
     return [word.text for word in _written(text, lexicon)]
+
+
+def with_gaps(words: Sequence[Word], text: str, lexicon: Lexicon) -> Iterator[Word]:
+    """The words, which are those of the text or some of them, each with the punctuation since the one before."""
+    pieces = iter(_written(text, lexicon))
+    for word in words:
+        gap = ""
+        for piece in pieces:
+            gap += piece.gap
+            if piece.text == word.text:
+                break
+        yield replace(word, gap=gap)
 
 
 def in_brackets(text: str, lexicon: Lexicon) -> list[bool]:

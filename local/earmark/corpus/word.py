@@ -16,6 +16,7 @@ class Word:
     guessed: bool = False  # from spelling, wholly or in part
     optional: bool = False  # a reader may leave it out, as they may a word in brackets
     own: bool = False  # a user listed it, or its stem, so no accent adds to its variants
+    gap: str = ""  # the spaces and punctuation before it
 
 
 def joined(parts: Iterable[Word]) -> Word:

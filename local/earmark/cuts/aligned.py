@@ -12,6 +12,7 @@ from earmark.alignment.aligner import Alignment
 from earmark.alignment.graph import Variants
 from earmark.corpus.lexicon import Lexicon
 from earmark.corpus.phones import PhoneSet
+from earmark.corpus.stress import with_main_stress
 from earmark.corpus.supervisions import from_custom
 from earmark.corpus.utterance import Split, Utterance
 from earmark.cuts import store
@@ -36,7 +37,9 @@ class Language:
 
 
 def variants_of(utterance: Utterance, look_up: Callable[[str], Variants]) -> list[Variants]:
-    return [[phones] for phones in utterance.phones] if utterance.phones else list(map(look_up, utterance.words))
+    if not utterance.phones:
+        return list(map(look_up, utterance.words))
+    return [[list(with_main_stress(*pair))] for pair in zip(utterance.words, utterance.phones, strict=True)]
 
 
 def utterance_of(cut: MonoCut) -> Utterance:

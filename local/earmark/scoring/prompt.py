@@ -5,7 +5,8 @@ from dataclasses import replace
 from earmark.corpus.accents import ACCENTS, Accent, said_alone, without_linking_r
 from earmark.corpus.lexicon import Lexicon
 from earmark.corpus.phones import VOWELS, PhoneSet, base_phone
-from earmark.corpus.text import in_brackets, pronounce, written_words
+from earmark.corpus.stress import with_main_stress
+from earmark.corpus.text import in_brackets, pronounce, with_gaps, written_words
 from earmark.corpus.word import Word
 from earmark.errors import InputError
 
@@ -17,7 +18,9 @@ def words_to_read(
     if accent not in ACCENTS:
         raise InputError(f"There is no accent {accent!r}. Use one of {', '.join(ACCENTS)}.")
     words = _as_given(text, canonical, lexicon, phones) if canonical else _in_accent(text, lexicon, accent)
-    return [_in_phone_set(word, phones) for word in words]
+    if canonical:
+        words = [replace(w, variants=tuple(with_main_stress(w.text, said) for said in w.variants)) for w in words]
+    return [_in_phone_set(word, phones) for word in with_gaps(words, text, lexicon)]
 
 
 def _in_accent(text: str, lexicon: Lexicon, accent: Accent) -> list[Word]:
