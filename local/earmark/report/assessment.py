@@ -17,6 +17,7 @@ from earmark.scoring.results import Assessment, PhoneResult, WordResult
 MAX_PAGE_RECORDINGS = 500  # each brings its audio with it
 
 _TIMES_ONLY = ("word", "phone", "start", "end", "guessed", "phones")
+_OF_SCORING = ("scores", "pauses", "rate", "pitch")
 _INSERTED = ("verdict", "inserted")  # the one verdict that times need
 
 
@@ -27,7 +28,7 @@ def as_json(result: Assessment, times_only: bool) -> str:
 
     fields = msgspec.to_builtins(result)
     if times_only:
-        del fields["scores"]
+        fields = {name: value for name, value in fields.items() if name not in _OF_SCORING}
         fields["words"] = [times_of(word) for word in fields["words"]]
     return msgspec.json.format(msgspec.json.encode(fields), indent=0).decode()
 

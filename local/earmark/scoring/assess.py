@@ -13,12 +13,15 @@ from earmark.feedback.transcription import transcribe
 from earmark.scoring import refusal
 from earmark.scoring.acoustic_output import AcousticOutput
 from earmark.scoring.assembly import Marker, chosen_variants, timed_words, with_insertions
+from earmark.scoring.intonation import intonation
 from earmark.scoring.model import Model
 from earmark.scoring.observation import decode_text, observe
 from earmark.scoring.optional_words import without_unread
+from earmark.scoring.pacing import add_pacing
 from earmark.scoring.prediction import classify, predict
 from earmark.scoring.results import Assessment, Status
 from earmark.scoring.timing import with_true_onsets
+from earmark.scoring.word_stress import add_syllables
 
 _ADVICE: dict[Status, str] = {
     "no-speech": "No speech was heard. Check the microphone, and record again.",
@@ -54,7 +57,8 @@ def assess(
 
     result.words = timed_words(words, decoded, sharp and with_true_onsets(sharp), acoustic.duration)
     if marker:
-        for entry, word, variant in zip(result.words, words, chosen_variants(words, decoded, sharp), strict=True):
+        variants = chosen_variants(words, decoded, sharp)
+        for entry, word, variant in zip(result.words, words, variants, strict=True):
             transcribe(entry, word, variant, model.phones)
         scores = None
         if observation := observe(aligned, acoustic, model.phones, model.config.features):
@@ -64,12 +68,16 @@ def assess(
                 _credit_variants(said, observation.alignment, attempted, accent, model.phones)
             timed = [result.words[index] for index in decoded.words]
             scores = marker.mark_attempted(timed, prediction, said, observation.gop)
-        for word in result.words:
+        for word, variant in zip(result.words, variants, strict=True):
             if word.verdict is None:
                 marker.mark_omitted(word)
+            add_syllables(word, variant)
             word.advice = advice(word)
         result.scores = marker.sentence(result.words, scores)
     result.words = with_insertions(result.words, decoded.insertions, acoustic.together, model.phones, acoustic.duration)
+    if marker:
+        add_pacing(result, words, acoustic.together)
+        result.pitch = acoustic.pitch and intonation(result.expected_words, acoustic.pitch)
     return result
 
 

@@ -97,9 +97,9 @@ class Model:
             raise InputError(f"{name}: the model learnt from other weights. Use {wanted.name}, as it was then.")
         return encoder
 
-    def acoustic_output(self, duration: float, features: Features) -> AcousticOutput:
+    def acoustic_output(self, duration: float, features: Features, samples: np.ndarray | None = None) -> AcousticOutput:
         frames = hmm_features(features, len(self.config.encoder.layers), self.config.align.encoder_components)
-        return AcousticOutput(duration, features, self.hmm.scores(frames), self.acoustic, self.native)
+        return AcousticOutput(duration, features, self.hmm.scores(frames), self.acoustic, self.native, samples)
 
     def save(self, folder: Path) -> None:
         write_arrays(folder / WEIGHTS, self.weights)

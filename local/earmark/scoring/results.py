@@ -76,7 +76,7 @@ class Pause(Struct, kw_only=True):
     start: float
     end: float
     expected: bool  # the text has a break there
-    before_word: int  # the place of the next word in `Assessment.words`
+    before_word: int  # the place in `Assessment.words` of the word that it precedes, or interrupts
 
 
 class Rate(Struct, kw_only=True):
@@ -84,7 +84,7 @@ class Rate(Struct, kw_only=True):
 
     words_per_minute: float
     words_correct_per_minute: float
-    syllables_per_second: float
+    syllables_per_second: float | None  # None where the phones are not ARPAbet
 
 
 class Pitch(Struct, kw_only=True):

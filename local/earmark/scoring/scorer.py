@@ -140,7 +140,7 @@ class Scorer:
 
     def _encode_samples(self, samples: np.ndarray) -> AcousticOutput:
         features = compute_features(samples, self.encoder, self.model.projection)
-        return self.model.acoustic_output(len(samples) / SAMPLE_RATE, features)
+        return self.model.acoustic_output(len(samples) / SAMPLE_RATE, features, samples)
 
     def _marker(self, assessor: str | None, strictness: Strictness) -> Marker:
         if assessor is not None and assessor not in self.assessors:
