@@ -38,6 +38,7 @@ benchmark learners "$work"
 [[ -z $speechocean ]] || benchmark restarts "$arctic" "$speechocean"
 benchmark substitutions "$work" --each 4
 benchmark letters
+benchmark advice "$work"
 benchmark new_assessor "$work"
 benchmark comparison "$work" "$arctic"
 benchmark aligner_training "$work" "$timit" "$work/exp/aligner_training"

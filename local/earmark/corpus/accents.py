@@ -85,7 +85,8 @@ def said_alone(word: str, variants: Sequence[Pronunciation]) -> list[Pronunciati
 def usual_form(word: str, variants: Sequence[Pronunciation], said: Pronunciation) -> Pronunciation:
     """What to show a learner: the variant that was said, unless that is a weak form."""
     strong = said_alone(word, variants)
-    return said if without_stress(said) in map(without_stress, strong) else strong[0]
+    alike = (variant for variant in strong if without_stress(variant) == without_stress(said))
+    return said if said in strong else next(alike, strong[0])
 
 
 def without_linking_r(variants: Sequence[Pronunciation]) -> list[Pronunciation]:

@@ -1,7 +1,5 @@
 """A result's words and sounds in IPA, and the letters that spell each sound."""
 
-from collections.abc import Sequence
-
 from earmark.corpus.accents import usual_form
 from earmark.corpus.ipa import phone_ipa, to_ipa
 from earmark.corpus.lexicon import Lexicon, Pronunciation
@@ -14,8 +12,8 @@ from earmark.scoring.results import WordResult
 def transcribe(result: WordResult, word: Word, said: Pronunciation, phones: PhoneSet) -> None:
     """`said` is the variant that the result's phones are of. Only English has its letters found."""
     if phones.is_english:
+        result.ipa = to_ipa(_with_stress(word.text, usual_form(word.text, word.variants, said)))
         said = _with_stress(word.text, said)
-        result.ipa = to_ipa(usual_form(word.text, word.variants, said))
         for phone, span in zip(result.phones, letter_spans(word.text, said), strict=True):
             phone.letters = span
     elif phones.is_ipa:
@@ -30,6 +28,6 @@ def ipa_of(symbol: str, phones: PhoneSet) -> str | None:
 
 
 def _with_stress(text: str, said: Pronunciation) -> Pronunciation:
-    """Phones given without stress take the dictionary's if it has them, since that is what tells ə from ʌ."""
-    listed: Sequence[Pronunciation] = Lexicon.english().variants(text) if said == without_stress(said) else ()
+    """Phones with no main stress take the dictionary's if it has them, since that is what tells ə from ʌ."""
+    listed = [] if any(symbol.endswith("1") for symbol in said) else Lexicon.english().variants(text)
     return next((variant for variant in listed if without_stress(variant) == said), said)
