@@ -59,7 +59,7 @@ def test_the_walk_through(root, installed, say, tmp_path):
     assert "Word marks run from 1 (worst) to 5" in done.stderr
     assert "Starting from the default model" in done.stderr
     assert re.search(r"Word PCC is \S+ after the refit, and \S+ untouched: too few speakers to tell", done.stdout)
-    assert "heard S, expected TH" in done.stdout
+    assert "The “th” in “think”" in done.stdout
     assert any(path.name == "11_assess.sh" for path in scripts)
     assert all(path.read_bytes() == before for path, before in scripts.items())
 

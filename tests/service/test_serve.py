@@ -132,7 +132,7 @@ def test_a_learner_records_by_keyboard_on_a_phone(server, clip, browser, tmp_pat
     page.screenshot(path=tmp_path / "phone.png", full_page=True)
     word = page.get_by_role("button", name="think: mispronounced")
     expect(word).to_have_css("text-decoration-style", "wavy")
-    expect(page.get_by_text("expected TH")).to_be_visible()
+    expect(page.get_by_text("The “th” in “think”")).to_be_visible()
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
     page.evaluate(

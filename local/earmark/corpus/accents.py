@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import takewhile
 from typing import Literal, get_args
 
 from earmark.corpus.british import british
@@ -69,6 +70,7 @@ _WEAK_FORMS = {
     "you're": "Y ER0",
     "your": "Y ER0",
 }
+_USUALLY_WEAK = ("a", "the")
 
 
 def pronunciations(word: str, variants: Sequence[Pronunciation], accent: Accent) -> list[Pronunciation]:
@@ -83,10 +85,17 @@ def said_alone(word: str, variants: Sequence[Pronunciation]) -> list[Pronunciati
 
 
 def usual_form(word: str, variants: Sequence[Pronunciation], said: Pronunciation) -> Pronunciation:
-    """What to show a learner: the variant that was said, unless that is a weak form."""
-    strong = said_alone(word, variants)
-    alike = (variant for variant in strong if without_stress(variant) == without_stress(said))
-    return said if said in strong else next(alike, strong[0])
+    """What to show a learner: the variant that was said, unless it is a weak form or a slurred one, as "twenny" is."""
+    strong = [variant for variant in variants if any(phone.endswith("1") for phone in variant)]
+    if strong and said not in strong and fold(word) not in _USUALLY_WEAK:
+        said = next((variant for variant in strong if without_stress(variant) == without_stress(said)), strong[0])
+    likelier = takewhile(lambda variant: variant != said, variants)
+    return next((full for full in likelier if full in strong and _drops_a_stop(said, full)), said)
+
+
+def _drops_a_stop(short: Pronunciation, full: Pronunciation) -> bool:
+    stops = (place for place, phone in enumerate(full) if phone in ("T", "D") and len(short) < len(full))
+    return any(without_stress(full[:place] + full[place + 1 :]) == without_stress(short) for place in stops)
 
 
 def without_linking_r(variants: Sequence[Pronunciation]) -> list[Pronunciation]:

@@ -31,7 +31,7 @@ _READ = {ipa: phone for phone, ipa in _WRITTEN.items()} | _pairs(
     g=G r=R ɻ=R ɫ=L ɾ=T ʔ=T ʍ=W ɦ=HH ɱ=M y=Y ʧ=CH ʤ=JH
     """
 )
-_LOOKALIKES = str.maketrans("'’`´′ʹ,:εǝәαıɩɷƟʋз", "ˈˈˈˈˈˈˌːɛəəɑɪɪʊθʊɜ")
+_LOOKALIKES = str.maketrans("'’`´′ʹ,:εǝәαIıɩɷƟʋз", "ˈˈˈˈˈˈˌːɛəəɑɪɪɪʊθʊɜ")
 _SPELT_OUT = [
     (r"(.)[\u0329\u030d]|ᵊ", r"ə\1"),  # a syllabic consonant
     (r"˞", "r"),
@@ -41,6 +41,7 @@ _SPELT_OUT = [
 _R_COLOURED = [(r"[ɜɝ]ː? ?[rɹ]|əː ?[rɹ]", "ɝ"), (r"[əɚ] ?[rɹ]", "ɚ")]
 _SOUND = re.compile("|".join(sorted(_READ, key=len, reverse=True)) + r"|[^\s.·\-ː]")
 _ENCLOSED = re.compile(r"/([^/]+)/|\[([^][]+)\]")
+_BETWEEN_TRANSCRIPTIONS = re.compile(r"\b(UK|US|GB|BrE|N?AmE|or)\b|[\s,;:~()]")
 _ARPABET_SIGN = re.compile(r"[A-Z\d]")
 
 
@@ -63,9 +64,9 @@ def to_ipa(symbols: Sequence[str]) -> str | None:
 
 def is_ipa(typed: str) -> bool:
     """Whether a pronunciation is meant as IPA, and not as ARPAbet in either case, with or without a slip in it."""
-    if not typed.isascii():
-        return True
     symbols = typed.strip("/[] ").upper().split()
+    if not all(map(str.isascii, typed.split())):
+        return True
     is_arpabet = set(without_stress(symbols)) <= ARPABET or any(len(s) > 1 and s in ARPABET for s in symbols)
     return not is_arpabet and not _ARPABET_SIGN.search(typed)
 
@@ -75,9 +76,11 @@ def from_ipa(typed: str) -> list[tuple[str, ...]]:
 
     One may give several variants: a sound in parentheses is optional, and the British ɒ lies between AA and AO.
     """
-    transcriptions = ["".join(groups) for groups in _ENCLOSED.findall(typed)] or [typed]
+    transcriptions = ["".join(groups) for groups in _ENCLOSED.findall(typed)]
+    if transcriptions and (stray := _BETWEEN_TRANSCRIPTIONS.sub("", _ENCLOSED.sub(" ", typed))):
+        raise InputError(f"{stray!r} is outside the slashes in {typed!r}. Give one word, and then only its sounds.")
     variants = []
-    for transcription in transcriptions:
+    for transcription in transcriptions or [typed]:
         plain = unicodedata.normalize("NFD", transcription.strip("/[] ").translate(_LOOKALIKES))
         plain = _rewritten(plain, _SPELT_OUT)
         for optional in (r"\1", ""):

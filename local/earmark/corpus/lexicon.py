@@ -6,11 +6,13 @@ import unicodedata
 from bisect import bisect_left
 from collections import ChainMap
 from collections.abc import Iterator, Mapping, Sequence
+from difflib import SequenceMatcher
 from functools import cache
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
+from earmark.corpus.ipa import from_ipa, is_ipa
 from earmark.corpus.phones import ARPABET, STRESSED_ARPABET, is_english, without_stress
 from earmark.errors import InputError
 from earmark.io.files import read_text, write_text
@@ -24,6 +26,7 @@ _APOSTROPHES_AND_HYPHENS = str.maketrans("’‘ʼ`´′‐‑–−", "''''''--
 _COMMENT = re.compile(r"^\s*;;;.*|(^|\s)#.*")
 _SEPARATOR = re.compile(r"[\s;]+|,(?!\d)")
 _VARIANT_NUMBER = re.compile(r"(?<=.)\(\d+\)$")
+_PLAIN_LETTERS, _LIKE_ITS_SPELLING = re.compile("[a-z]{3,}"), 0.5
 _PROSE = re.compile("[A-Za-z][a-z]{3,}")
 _NUMBER = re.compile(r"(\d+[.,]?\d*|\.\d+)([eE][-+]?\d+)?")
 
@@ -50,19 +53,27 @@ class Lexicon:
         self.phones = frozenset(phone for variants in merged.values() for variant in variants for phone in variant)
 
     @staticmethod
-    def read(path: Path | str) -> "Lexicon":
-        """Read lines of a word and then its phones, in Kaldi's style or CMUdict's."""
+    def read(path: Path | str, *, as_arpabet: bool = False) -> "Lexicon":
+        """Read lines of a word and then its phones, in Kaldi's style or CMUdict's.
+
+        With `as_arpabet`, the language is English, and IPA is converted. Otherwise it is a phone set of its own.
+        """
         path = Path(path)
         if path.is_file() and path.stat().st_size > MAX_FILE_BYTES:
             raise InputError(f"{path}: a lexicon may have {MAX_FILE_BYTES:,} bytes. Keep only the words in use.")
-        every_line = enumerate(map(_fields, read_text(path).splitlines()), start=1)
-        lines = {number: fields for number, fields in every_line if fields}
+        text = list(map(_without_notes, read_text(path).splitlines()))
+        lines = {number: fields for number, fields in enumerate(map(_fields, text), start=1) if fields}
         is_weighted = all(fields[1:] and _is_probability(fields[1]) for fields in lines.values())
         entries: dict[str, list[Pronunciation]] = {}
         for number, (word, *columns) in lines.items():
             if not (phones := _phones(columns, is_weighted)):
                 raise InputError(f"{path}, line {number}: {word!r} has no phones. Write it as 'see S IY1'.")
-            entries.setdefault(fold(_VARIANT_NUMBER.sub("", word)), []).append(phones)
+            try:
+                is_converted = as_arpabet and is_ipa(" ".join(phones))
+                variants = _converted(word, phones, text[number - 1]) if is_converted else [phones]
+            except InputError as error:
+                raise InputError(f"{path}, line {number}: {error}") from error
+            entries.setdefault(fold(_VARIANT_NUMBER.sub("", word)), []).extend(variants)
         if not entries:
             raise InputError(f"{path}: the lexicon has no words. Write one on each line, as 'see S IY1'.")
         lexicon = Lexicon(entries)
@@ -114,9 +125,25 @@ class Lexicon:
         write_text(Path(path), self.as_text())
 
 
-def _fields(line: str) -> list[str]:
+def _without_notes(line: str) -> str:
     unquoted = line.replace('"', "") if line.endswith('"') else line  # elsewhere it is X-SAMPA's stress mark
-    return [field for field in _SEPARATOR.split(_COMMENT.sub("", unquoted)) if field]
+    return _COMMENT.sub("", unquoted)
+
+
+def _fields(line: str) -> list[str]:
+    return [field for field in _SEPARATOR.split(line) if field]
+
+
+def _converted(word: str, phones: Pronunciation, line: str) -> list[Pronunciation]:
+    """The ARPAbet of a line's IPA. A comma or a tab may part single sounds, or whole variants."""
+    if any(phone[0] in "/[" for phone in phones):
+        return from_ipa(" ".join(phones))
+    for prose in filter(_PLAIN_LETTERS.fullmatch, phones):  # "pen" is IPA for pen, but not in a title or a header
+        if SequenceMatcher(None, fold(word), prose).ratio() < _LIKE_ITS_SPELLING:
+            raise InputError(f"{prose!r} is not a phone. Start titles and notes with '#', and put IPA between slashes.")
+    columns = [column.strip() for column in re.split("[,;\t]", line.partition(word)[2]) if column.strip() in phones]
+    are_variants = len(columns) == len(phones) and min(map(len, columns)) > 2  # a sound has two letters at most
+    return [variant for typed in (columns if are_variants else [" ".join(phones)]) for variant in from_ipa(typed)]
 
 
 def _is_probability(field: str) -> bool:

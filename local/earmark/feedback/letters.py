@@ -14,15 +14,17 @@ from earmark.feedback.graphemes import GRAPHEMES, LONGEST, USUAL
 Span = tuple[int, int]
 
 # Costs, beside those of the graphemes. The first four are for each phone.
-_ABBREVIATED, _NOT_A_NUMBER, _ODD_VOWEL, _UNWRITTEN = 1.8, 2.5, 2.0, 4.0
+_ABBREVIATED, _NOT_A_NUMBER, _ODD_VOWEL, _UNWRITTEN = 1.8, 3.0, 2.0, 4.0
 _ODD_LETTER, _SILENT_E, _SILENT_LETTER = 3.5, 0.8, 2.0
 _MOST_PHONES = 200  # the search grows with letters times phones, and only a vast figure has more
 _SIGNS = r"[^a-z\s'’.,:/–°-]"
 _FIGURE = re.compile(rf"°[cf]?|(?:^[-.])?{_SIGNS}(?:[.,:/–]?{_SIGNS})*(?:(?<=\d)(?:st|nd|rd|th)\b)?")
+_SHORT_RUN = re.compile("(?<![a-z])[a-z]{1,5}(?![a-z])")
 _VOWEL_LETTERS = re.compile("[aeiouy]+")
 _NUMBER_WORDS = """
 zero oh one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
 eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million point and half
+first second third fifth quarter percent dollars cents pounds pence euros
 """
 
 
@@ -44,7 +46,7 @@ class _Speller:
         self._word, self._phones = word, phones
         self._plain = "".join(map(_plain_letter, word))
         self._figures = dict(found.span() for found in _FIGURE.finditer(self._plain))
-        self._runs = dict(found.span() for found in re.finditer(r"[a-z]+", self._plain))
+        self._runs = dict(found.span() for found in _SHORT_RUN.finditer(self._plain))
 
     def cheapest(self) -> tuple[Span, ...]:
         """Dijkstra's search, over how many letters and how many phones are accounted for."""

@@ -57,6 +57,8 @@ VERDICTS: dict[Verdict, str] = {
     "omitted": "not heard",
     "inserted": "not in the text",
 }
+MARKS: dict[str, str] = dict(VERDICTS.items(), misplaced="stress on the wrong syllable")
+GUESSED = "pronunciation guessed from the spelling"
 
 
 def explained(scores: SentenceScores) -> list[tuple[Meaning, float]]:

@@ -8,6 +8,8 @@ from typing import Any
 import msgspec
 
 from earmark.errors import InputError
+from earmark.feedback.advice import substitute
+from earmark.feedback.meanings import GUESSED
 from earmark.io.audio import read_audio
 from earmark.io.files import write_text
 from earmark.io.kaldi import key_of
@@ -34,18 +36,16 @@ def as_json(result: Assessment, times_only: bool) -> str:
 
 
 def remark(phone: PhoneResult) -> str:
-    """What to tell the learner about one sound; nothing if it was right."""
+    """A short note on one sound, for a table; nothing if it was right."""
     if phone.verdict == "mispronounced":
-        return (
-            f"heard {phone.heard}, expected {phone.phone}" if phone.heard != phone.phone else f"{phone.phone} unclear"
-        )
+        return f"heard {phone.heard}, expected {phone.phone}" if substitute(phone) else f"{phone.phone} unclear"
     return {"omitted": f"{phone.phone} missing", "accented": f"{phone.phone} accented"}.get(phone.verdict or "", "")
 
 
 def remarks(word: WordResult) -> str:
     whole = {"omitted": "not read", "inserted": "not in the text"}.get(word.verdict or "")
     parts = [whole] if whole else [remark(phone) for phone in word.phones]
-    return "; ".join(filter(None, [*parts, "pronunciation guessed from the spelling" if word.guessed else ""]))
+    return "; ".join(filter(None, [*parts, GUESSED if word.guessed else ""]))
 
 
 def textgrid_paths(target: Path, requests: Sequence[Request], is_folder: bool) -> list[Path]:
@@ -83,11 +83,11 @@ def write_page(path: Path, results: Sequence[tuple[Request, Assessment]]) -> Non
         (result, None if result.status == "error" else audio_uri(read_audio(request.source)))
         for request, result in results
     ]
-    write_text(path, render("assessment.html", recordings=recordings, remarks=remarks, fields=msgspec.structs.asdict))
+    write_text(path, render("assessment.html", recordings=recordings))
 
 
 def as_html(result: Assessment) -> str:
     """The part of a page that shows one result."""
     from earmark.report.pages import render
 
-    return render("marked.html", result=result, remarks=remarks, fields=msgspec.structs.asdict)
+    return render("marked.html", result=result)

@@ -7,6 +7,8 @@ import av
 import jinja2
 import numpy as np
 
+from earmark.feedback import marks, meanings
+from earmark.feedback.delivery import delivery
 from earmark.io.audio import SAMPLE_RATE
 
 # LAME's default search takes five times as long as this one. The cutoff keeps the hiss that tells S from TH.
@@ -18,6 +20,10 @@ _TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_TEMPLATES.globals["meanings"] = meanings
+_TEMPLATES.filters |= {
+    each.__name__: each for each in (marks.mark_of, marks.marked_letters, marks.usual_sounds, delivery)
+}
 
 
 def render(template_name: str, **values: object) -> str:

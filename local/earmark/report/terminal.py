@@ -1,20 +1,24 @@
 """An assessment in the terminal. Colour only repeats what the words say."""
 
-from msgspec.structs import asdict
 from rich.console import Console
+from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from earmark.report.assessment import remarks
-from earmark.scoring.results import Assessment, WordResult
+from earmark.feedback.delivery import delivery
+from earmark.feedback.marks import mark_of, marked_letters, usual_sounds
+from earmark.feedback.meanings import GUESSED, MARKS, SCALE, WORD_SCORES, explained
+from earmark.scoring.results import Assessment, SentenceScores, WordResult
 
 _STYLES = {
     "correct": "green",
     "accented": "yellow",
     "mispronounced": "bold red",
+    "misplaced": "bold magenta",
     "omitted": "dim red",
     "inserted": "cyan",
 }
+_SCORE = WORD_SCORES["total"]
 
 
 def show(result: Assessment, times_only: bool) -> None:
@@ -23,18 +27,32 @@ def show(result: Assessment, times_only: bool) -> None:
     if result.message:
         console.print(Text(result.message if result.status == "ok" else f"{result.status}: {result.message}", "yellow"))
     if result.words:
-        columns = ("word", "seconds", "sounds") if times_only else ("word", "seconds", "score", "sounds", "verdict")
+        columns = (
+            ("word", "seconds", "sounds") if times_only else ("word", "seconds", _SCORE.out_of, "sounds", "verdict")
+        )
         table = Table(*columns, box=None, header_style="dim", pad_edge=False)
         for word in result.words:
             table.add_row(*(_timing_row(word) if times_only else _scoring_row(word)))
         console.print(table)
     if result.scores:
-        scores = {name: value for name, value in asdict(result.scores).items() if value is not None}
-        shown = (
-            f"{name} {value:.0%}" if name == "completeness" else f"{name} {value:.1f}" for name, value in scores.items()
-        )
-        console.print(Text("   ".join(shown), "bold"))
+        console.print(_advice(result), _scores(result.scores), Text(SCALE, "dim"))
     console.print()
+
+
+def _advice(result: Assessment) -> Padding:
+    lines = Table.grid(padding=(0, 1))
+    for word in (word for word in result.words if word.advice):
+        lines.add_row(Text("•", _STYLES[mark_of(word)]), Text(word.advice or ""))
+    for remark in delivery(result):
+        lines.add_row("•", Text(remark, "dim"))
+    return Padding(lines, (1, 0, 1 if lines.rows else 0, 0), expand=False)
+
+
+def _scores(scores: SentenceScores) -> Table:
+    table = Table.grid(padding=(0, 2))
+    for meaning, value in explained(scores):
+        table.add_row(meaning.label, Text(meaning.shown(value), "bold"), Text(meaning.explanation, "dim"))
+    return table
 
 
 def _timing_row(word: WordResult) -> list[Text]:
@@ -45,13 +63,15 @@ def _timing_row(word: WordResult) -> list[Text]:
 
 
 def _scoring_row(word: WordResult) -> list[Text]:
-    style, note = _STYLES[word.verdict or "correct"], remarks(word)
+    letters = [(run, "" if verdict == "correct" else _STYLES[verdict]) for run, verdict in marked_letters(word)]
+    sounds = [Text(phone.phone, _STYLES[phone.verdict or "correct"]) for phone in usual_sounds(word)]
+    notes = [MARKS["misplaced"]] * (word.stress_verdict == "misplaced") + [GUESSED] * word.guessed
     return [
-        Text(word.word or "+", style),
+        Text.assemble(*letters or "+"),
         _seconds(word),
-        Text("" if word.total is None else f"{word.total:4.1f}"),
-        Text(" ").join(Text(phone.phone, _STYLES[phone.verdict or "correct"]) for phone in word.phones),
-        Text.assemble((word.verdict or "", style), f": {note}" if note else ""),
+        Text("" if word.total is None else f"{_SCORE.number(word.total):>4}"),
+        Text(" ").join([Text(f"/{word.ipa}/"), *sounds] if word.ipa else sounds),
+        Text("; ".join([word.verdict or "", *notes]), _STYLES[mark_of(word)]),
     ]
 
 

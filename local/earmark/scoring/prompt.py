@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from earmark.corpus.accents import ACCENTS, Accent, said_alone, without_linking_r
-from earmark.corpus.lexicon import Lexicon
+from earmark.corpus.ipa import from_ipa, is_ipa
+from earmark.corpus.lexicon import Lexicon, Pronunciation
 from earmark.corpus.phones import VOWELS, PhoneSet, base_phone
 from earmark.corpus.stress import with_main_stress
 from earmark.corpus.text import in_brackets, pronounce, with_gaps, written_words
@@ -38,12 +39,13 @@ def _in_accent(text: str, lexicon: Lexicon, accent: Accent) -> list[Word]:
 
 
 def _as_given(text: str, canonical: str, lexicon: Lexicon, phones: PhoneSet) -> list[Word]:
-    pronunciations = [
-        tuple(symbol if symbol in phones else symbol.upper() for symbol in word.split())
-        for word in canonical.split("|")
-    ]
     written = list(zip(written_words(text, lexicon), in_brackets(text, lexicon), strict=True))
-    if len(spoken := [(word, False) for word, is_aside in written if not is_aside]) == len(pronunciations):
+    spoken = [(word, False) for word, is_aside in written if not is_aside]
+    typed = canonical.split("|")
+    if len(typed) == 1 < len(spoken) and phones.is_english and is_ipa(canonical):
+        typed = canonical.strip("/[] ").split()  # as a sentence is usually transcribed
+    pronunciations = [_variants_of(word, phones) if word.strip() else () for word in typed]
+    if len(spoken) == len(pronunciations):
         written = spoken  # a note such as [noise] needs no phones
     if len(written) != len(pronunciations) or not all(pronunciations):
         raise InputError(
@@ -51,7 +53,15 @@ def _as_given(text: str, canonical: str, lexicon: Lexicon, phones: PhoneSet) -> 
             "Give every word its phones, with ' | ' between words."
         )
     pairs = zip(written, pronunciations, strict=True)
-    return [Word(word, (symbols,), optional=is_aside) for (word, is_aside), symbols in pairs]
+    return [Word(word, variants, optional=is_aside) for (word, is_aside), variants in pairs]
+
+
+def _variants_of(typed: str, phones: PhoneSet) -> tuple[Pronunciation, ...]:
+    """One word's phones: the model's own, in either case, or IPA for a model of English."""
+    symbols = tuple(symbol if symbol in phones else symbol.upper() for symbol in typed.split())
+    if phones.is_english and is_ipa(typed) and not all(symbol in phones for symbol in symbols):
+        return tuple(from_ipa(typed))
+    return (symbols,)
 
 
 def _in_phone_set(word: Word, phones: PhoneSet) -> Word:

@@ -54,7 +54,7 @@ class Scorer:
         loaded = Model.load(Path(model or (FAST_MODEL if fast else DEFAULT_MODEL)))
         words = loaded.lexicon.completed() if loaded.lexicon else Lexicon.english()
         if lexicon:
-            own = Lexicon.read(lexicon)
+            own = Lexicon.read(lexicon, as_arpabet=loaded.phones.is_english)
             if unknown := sorted(phone for phone in own.phones if phone not in loaded.phones):
                 raise InputError(
                     f"{lexicon}: the model has no phone '{unknown[0]}'. Use {' '.join(loaded.phones.names[1:])}."
