@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from earmark.errors import InputError
-from earmark.io.files import PAGE, TEXTGRID, guard_outputs
+from earmark.io.files import TEXTGRID, guard_outputs
 
 if TYPE_CHECKING:
     from earmark.corpus.accents import Accent
     from earmark.scoring.request import Request
+    from earmark.scoring.results import Assessment
     from earmark.scoring.verdicts import Strictness
 
 Command = Callable[..., None]
@@ -54,6 +54,7 @@ def with_options(options: Sequence[Callable[[Command], Command]]) -> Callable[[C
 @click.command()
 @with_options(_SHARED)
 @click.option("--html", type=FILE, help="Write a self-contained page, with the audio to replay.")
+@click.option("--report", type=FILE, help="With --list, write a gradebook: an xlsx workbook of pupils and sounds.")
 @click.option("--assessor", help="Mark as this assessor would, not as the panel.")
 @click.option(
     "--strictness",
@@ -90,63 +91,85 @@ def _run(
     accent: "Accent",
     force: bool,
     html: Path | None = None,
+    report: Path | None = None,
     assessor: str | None = None,
     strictness: "Strictness" = "normal",
     fast: bool = False,
     careful: bool = False,
 ) -> None:
-    requests = _requests(audio, text, table)
+    if report and not table:
+        raise click.UsageError("--report sums up a list. Give --list TABLE too.")
+    notes: list[str] = []
+    requests = _requests(audio, text, table, notes)
+    from earmark.cli.reports import Reports
     from earmark.report import assessment as views
-    from earmark.report.terminal import show
+    from earmark.report.class_terminal import show_class
     from earmark.scoring.scorer import Scorer
 
     grids = views.textgrid_paths(textgrid, requests, is_folder=table is not None) if textgrid else []
+    reports = Reports(html, report, requests, strictness, assessor, notes)
+    reports.check(table)
     guard_outputs(
-        [(html, PAGE), *((grid, TEXTGRID) for grid in grids)], [table, lexicon, *(each.audio for each in requests)]
+        [*reports.outputs, *((grid, TEXTGRID) for grid in grids)], [table, lexicon, *(each.audio for each in requests)]
     )
-    if html and len(requests) > views.MAX_PAGE_RECORDINGS:
-        raise InputError(
-            f"{table}: a page holds {views.MAX_PAGE_RECORDINGS} recordings at most. Split it, or use --json."
-        )
+    for note in notes if reports.outputs else ():
+        click.echo(f"earmark: {note}", err=True)
     scorer = Scorer.load(
         model, lexicon=lexicon, encoder=encoder, fast=fast or (times_only and not (careful or encoder))
     )
     results = (
         scorer.align_many(requests, accent=accent, force=force)
         if times_only
-        else scorer.score_many(requests, assessor=assessor, strictness=strictness, accent=accent, force=force)
+        else scorer.score_many(
+            requests, assessor=assessor, strictness=strictness, accent=accent, force=force, on_audio=reports.keep_audio
+        )
     )
 
-    page, failed = [], False
-    for index, (request, result) in enumerate(zip(requests, results, strict=True)):
-        if as_json:
-            click.echo(views.as_json(result, times_only))
-        elif result.status != "error":
-            show(result, times_only)
-        if result.status == "error":
-            failed = True
-            click.echo(f"earmark: {f'{table}, {result.id}: ' if table else ''}{result.message}", err=True)
-        if grids and result.status == "ok":
-            views.write_grid(grids[index], result)
-        elif grids:
-            click.echo(f"{grids[index]} was not written, because the status is {result.status}.", err=True)
-        if html:
-            page.append((request, result))
-    if html:
-        views.write_page(html, page)
+    failed = False
+    try:
+        for index, result in enumerate(results):
+            reports.add(result)
+            failed |= result.status == "error"
+            _print(result, table, times_only, as_json, in_brief=report is not None)
+            if grids and result.status == "ok":
+                views.write_grid(grids[index], result)
+            elif grids:
+                click.echo(f"{grids[index]} was not written, because the status is {result.status}.", err=True)
+    except BaseException:
+        reports.rescue()
+        raise
+    if reports.outputs:
+        failed |= not reports.save(book := reports.gradebook())
+        if report and not as_json:
+            show_class(book)
     if failed:
         raise SystemExit(1)
 
 
-def _requests(audio: str | None, text: str | None, table: Path | None) -> list["Request"]:
+def _print(result: "Assessment", table: Path | None, times_only: bool, as_json: bool, in_brief: bool) -> None:
+    from earmark.report import assessment as views
+    from earmark.report.class_terminal import one_line
+    from earmark.report.terminal import show
+
+    if as_json:
+        click.echo(views.as_json(result, times_only))
+    if result.status == "error":
+        click.echo(f"earmark: {f'{table}, {result.id}: ' if table else ''}{result.message}", err=True)
+    elif in_brief and not as_json:
+        click.echo(one_line(result))
+    elif not as_json:
+        show(result, times_only)
+
+
+def _requests(audio: str | None, text: str | None, table: Path | None, notes: list[str]) -> list["Request"]:
     from earmark.io.audio import encoded_bytes
     from earmark.scoring.request import Request, read_requests
 
     if table and audio is None:
-        return read_requests(table)
+        return read_requests(table, notes)
     if table or audio is None or text is None:
         raise click.UsageError("Give either AUDIO and TEXT, with the text in quotes, or --list TABLE.")
     text = text.encode(errors="replace").decode()  # a shell can pass bytes that are not text
-    if audio in ("-", "/dev/stdin"):  # kept as bytes, since --html reads it a second time
+    if audio in ("-", "/dev/stdin"):
         return [Request(encoded_bytes(sys.stdin.buffer), text, id="stdin")]
     return [Request(audio, text)]

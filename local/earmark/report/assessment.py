@@ -9,14 +9,14 @@ import msgspec
 
 from earmark.errors import InputError
 from earmark.feedback.advice import substitute
+from earmark.feedback.averages import Averages
+from earmark.feedback.gradebook import Gradebook
 from earmark.feedback.meanings import GUESSED
-from earmark.io.audio import read_audio
 from earmark.io.files import write_text
 from earmark.io.kaldi import key_of
+from earmark.report import class_words
 from earmark.scoring.request import Request
 from earmark.scoring.results import Assessment, PhoneResult, WordResult
-
-MAX_PAGE_RECORDINGS = 500  # each brings its audio with it
 
 _TIMES_ONLY = ("word", "phone", "start", "end", "guessed", "phones")
 _OF_SCORING = ("scores", "pauses", "rate", "pitch")
@@ -76,14 +76,15 @@ def write_grid(path: Path, result: Assessment) -> None:
     write_textgrid(path, result.duration or 0.0, tiers)
 
 
-def write_page(path: Path, results: Sequence[tuple[Request, Assessment]]) -> None:
-    from earmark.report.pages import audio_uri, render
+def write_page(path: Path, book: Gradebook, audio: Sequence[str | None]) -> None:
+    """`audio` has a URI for each of the book's results, or None where the recording could not be read."""
+    from earmark.report.pages import render
 
-    recordings = [
-        (result, None if result.status == "error" else audio_uri(read_audio(request.source)))
-        for request, result in results
-    ]
-    write_text(path, render("assessment.html", recordings=recordings))
+    uris = dict(zip(map(id, book.results), audio, strict=True))
+    anchors = {id(pupil): f"pupil-{number}" for number, pupil in enumerate(book.pupils, 1)}
+    anchors |= {id(result): f"recording-{number}" for number, result in enumerate(book.results, 1)}
+    helpers = {"audio": lambda result: uris[id(result)], "anchor": lambda entry: anchors[id(entry)]}
+    write_text(path, render("assessment.html", book=book, words=class_words, averages=Averages.of, **helpers))
 
 
 def as_html(result: Assessment) -> str:

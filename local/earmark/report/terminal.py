@@ -8,6 +8,7 @@ from rich.text import Text
 from earmark.feedback.delivery import delivery
 from earmark.feedback.marks import mark_of, marked_letters, usual_sounds
 from earmark.feedback.meanings import GUESSED, MARKS, SCALE, WORD_SCORES, explained
+from earmark.report.class_words import heading
 from earmark.scoring.results import Assessment, SentenceScores, WordResult
 
 _STYLES = {
@@ -23,7 +24,7 @@ _SCORE = WORD_SCORES["total"]
 
 def show(result: Assessment, times_only: bool) -> None:
     console = Console(highlight=False)
-    console.print(Text.assemble((result.id, "bold"), f"  {result.duration:.2f} s"))
+    console.print(Text.assemble((heading(result), "bold"), f"  {result.duration:.2f} s"))
     if result.message:
         console.print(Text(result.message if result.status == "ok" else f"{result.status}: {result.message}", "yellow"))
     if result.words:
