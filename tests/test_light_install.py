@@ -9,6 +9,7 @@ import soundfile
 WITHOUT_EXTRAS = """
 import sys
 sys.modules.update(dict.fromkeys(["torch", "lhotse", "kaldiio", "sklearn", "threadpoolctl", "transformers"]))
+sys.modules.update(dict.fromkeys(["ctranslate2", "tokenizers"]))
 from earmark.cli.main import main
 main()
 """
@@ -31,6 +32,7 @@ def test_the_encoder_is_prepared_and_a_clip_scored(say, tmp_path, monkeypatch):
         (["add-assessor", "ann", "marks.csv", "new"], "train"),
         (["stage", "features.extract"], "train"),
         (["compare", "learner.wav", "expert.wav", "Hello"], "encoders"),
+        (["score", "clip.wav", "--fast"], "transcribe"),
     ],
 )
 def test_a_command_that_needs_an_extra_says_so(arguments, extra):

@@ -9,5 +9,9 @@ class TooLongError(InputError):
     """A recording is over the limit."""
 
 
+class NoColumnError(InputError):
+    """A table lacks a column that it needs."""
+
+
 class DivergedError(InputError):
     """Training could not give a model under these settings."""

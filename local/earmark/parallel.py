@@ -15,13 +15,16 @@ _MAX_WORKERS = 8  # each holds one item's working memory
 _worker = threading.local()
 
 
-def cores() -> int:
-    """How many the calling thread may keep busy. OMP_NUM_THREADS limits them, as the job launchers expect."""
-    if share := getattr(_worker, "cores", 0):
-        return share
+def all_cores() -> int:
+    """How many the process may keep busy. OMP_NUM_THREADS limits them, as the job launchers expect."""
     available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     limit = os.environ.get("OMP_NUM_THREADS", "")
     return min(available, int(limit) or available) if limit.isdecimal() else available
+
+
+def cores() -> int:
+    """How many the calling thread may keep busy."""
+    return getattr(_worker, "cores", 0) or all_cores()
 
 
 def map_on_cores(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
@@ -42,3 +45,22 @@ def map_on_cores(function: Callable[[Item], Result], items: Iterable[Item]) -> I
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+class Workers:
+    """For jobs that come at any time. Each may use every core, until there are enough to give each core its own."""
+
+    def __init__(self) -> None:
+        self._cores, self._count = cores(), min(cores(), _MAX_WORKERS)
+        self._pool = ThreadPoolExecutor(self._count)
+        self._unfinished: set[object] = set()
+
+    def submit(self, function: Callable[[Item], Result], item: Item) -> Future[Result]:
+        def run() -> Result:
+            _worker.cores = self._cores // self._count if len(self._unfinished) >= self._count else self._cores
+            return function(item)
+
+        self._unfinished.add(run)
+        job = self._pool.submit(run)
+        job.add_done_callback(lambda _: self._unfinished.discard(run))
+        return job

@@ -27,6 +27,9 @@ MODEL_OPTIONS = (
     click.option("--lexicon", type=FILE, help="Pronunciations that override the built-in ones."),
 )
 fast_option = click.option("--fast", is_flag=True, help="Use the small model: quicker, and less accurate.")
+recogniser_option = click.option(
+    "--recogniser", metavar="NAME", help="The Whisper model for speech with no text: a name on the hub, or a folder."
+)
 _SHARED = (
     click.argument("audio", required=False),
     click.argument("text", required=False),
@@ -63,9 +66,11 @@ def with_options(options: Sequence[Callable[[Command], Command]]) -> Callable[[C
     show_default=True,
     help="Flag fewer words and miss more errors, or the reverse.",
 )
+@click.option("--transcribe", is_flag=True, help="With --list, recognise the words of rows that have no text.")
+@recogniser_option
 @fast_option
 def score(**options: Any) -> None:
-    """Score a recording of TEXT: every sound, every word, and the whole."""
+    """Score a recording of TEXT: every sound, every word, and the whole. With no TEXT, recognise the words."""
     _run(times_only=False, **options)
 
 
@@ -94,13 +99,17 @@ def _run(
     report: Path | None = None,
     assessor: str | None = None,
     strictness: "Strictness" = "normal",
+    transcribe: bool = False,
+    recogniser: str | None = None,
     fast: bool = False,
     careful: bool = False,
 ) -> None:
     if report and not table:
         raise click.UsageError("--report sums up a list. Give --list TABLE too.")
     notes: list[str] = []
-    requests = _requests(audio, text, table, notes)
+    requests = _requests(audio, text, table, notes, transcribe)
+    if times_only and requests[0].text is None:
+        raise click.UsageError("Aligning needs a TEXT, or a list with a column named text.")
     from earmark.cli.reports import Reports
     from earmark.report import assessment as views
     from earmark.report.class_terminal import show_class
@@ -114,9 +123,8 @@ def _run(
     )
     for note in notes if reports.outputs else ():
         click.echo(f"earmark: {note}", err=True)
-    scorer = Scorer.load(
-        model, lexicon=lexicon, encoder=encoder, fast=fast or (times_only and not (careful or encoder))
-    )
+    fast = fast or (times_only and not (careful or encoder))
+    scorer = Scorer.load(model, lexicon=lexicon, encoder=encoder, recogniser=recogniser, fast=fast)
     results = (
         scorer.align_many(requests, accent=accent, force=force)
         if times_only
@@ -161,15 +169,17 @@ def _print(result: "Assessment", table: Path | None, times_only: bool, as_json: 
         show(result, times_only)
 
 
-def _requests(audio: str | None, text: str | None, table: Path | None, notes: list[str]) -> list["Request"]:
+def _requests(
+    audio: str | None, text: str | None, table: Path | None, notes: list[str], transcribe: bool
+) -> list["Request"]:
     from earmark.io.audio import encoded_bytes
     from earmark.scoring.request import Request, read_requests
 
     if table and audio is None:
-        return read_requests(table, notes)
-    if table or audio is None or text is None:
-        raise click.UsageError("Give either AUDIO and TEXT, with the text in quotes, or --list TABLE.")
-    text = text.encode(errors="replace").decode()  # a shell can pass bytes that are not text
+        return read_requests(table, notes, transcribe=transcribe)
+    if table or audio is None:
+        raise click.UsageError("Give either AUDIO and any TEXT, with the text in quotes, or --list TABLE.")
+    text = text and text.encode(errors="replace").decode()  # a shell can pass bytes that are not text
     if audio in ("-", "/dev/stdin"):
         return [Request(encoded_bytes(sys.stdin.buffer), text, id="stdin")]
     return [Request(audio, text)]

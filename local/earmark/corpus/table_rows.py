@@ -15,7 +15,7 @@ from zipfile import BadZipFile
 from zlib import error as ZlibError
 
 from earmark.console import log
-from earmark.errors import InputError
+from earmark.errors import InputError, NoColumnError
 
 HEADER_WITHIN_LINES = 50
 MAX_WORKBOOK_CELLS = 50_000_000
@@ -108,7 +108,7 @@ def _find_header(path: Path, candidates: Sequence[Row], required: Sequence[str])
     best = ranks.index(min(ranks))
     line, cells = candidates[best]
     if missing := _missing(cells, required):
-        raise InputError(
+        raise NoColumnError(
             f"{path} has no column named {', '.join(missing)}: line {line} has {str(list(cells))[:200]}. {needs}"
         )
     return best

@@ -16,7 +16,7 @@ from earmark.features.settings import EncoderSettings
 from earmark.io.arrays import read_arrays
 from earmark.io.cache import cached
 from earmark.io.files import read_text, write_bytes
-from earmark.io.hub import locate, pinned_revision
+from earmark.io.hub import identity, locate
 from earmark.runtime.graph import weight_names, with_weights
 
 _VERSION = "2"  # of what `_prepare` writes
@@ -31,7 +31,9 @@ class Facts(msgspec.Struct):
 
 def prepared(settings: EncoderSettings, graph: bytes, adapter: Path | None) -> tuple[Path, Facts]:
     """The file of the whole network, and what else there is to know about it."""
-    key: list[bytes | str] = [_VERSION, _identity(settings.name), graph, adapter.read_bytes() if adapter else b""]
+    with _blaming(settings.name):
+        source = identity(settings.name)
+    key: list[bytes | str] = [_VERSION, source, graph, adapter.read_bytes() if adapter else b""]
     folder = cached("encoders", key, lambda out: _prepare(settings, graph, adapter, out))
     try:
         return folder / _NETWORK, msgspec.json.decode((folder / _FACTS).read_bytes(), type=Facts)
@@ -102,14 +104,6 @@ def _prepare(settings: EncoderSettings, graph: bytes, adapter: Path | None, out:
     write_bytes(
         out / _FACTS, msgspec.json.encode(Facts(config["model_type"], config.get("num_mel_bins", 0), signature))
     )
-
-
-def _identity(name: str) -> str:
-    if not Path(name).is_dir():
-        return f"{name}@{pinned_revision(name)}"
-    with _blaming(name):
-        files = [Path(name, file).stat() for file in ("config.json", "model.safetensors")]
-    return repr([Path(name).resolve(), *((file.st_size, file.st_mtime_ns) for file in files)])
 
 
 @contextmanager

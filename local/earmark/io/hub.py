@@ -13,12 +13,23 @@ _PINNED = {
     "openai/whisper-tiny": "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
     "openai/whisper-base": "e37978b90ca9030d5170a5c07aadb050351a65bb",
     "openai/whisper-small": "973afd24965f72e36ca33b3055d56a652f456b4d",
+    "openai/whisper-tiny.en": "87c7102498dcde7456f24cfd30239ca606ed9063",
+    "openai/whisper-base.en": "911407f4214e0e1d82085af863093ec0b66f9cd6",
+    "openai/whisper-small.en": "e8727524f962ee844a7319d92be39ac1bd25655a",
 }
 
 
 def pinned_revision(name: str) -> str | None:
     """Any other model stays at the revision that it had when it was first fetched."""
     return _PINNED.get(name)
+
+
+def identity(name: str) -> str:
+    """Changes when the model does, so that what was made from it can be cached."""
+    if not Path(name).is_dir():
+        return f"{name}@{pinned_revision(name)}"
+    files = [Path(name, file).stat() for file in ("config.json", "model.safetensors")]
+    return repr([Path(name).resolve(), *((file.st_size, file.st_mtime_ns) for file in files)])
 
 
 def locate(name: str, files: Sequence[str]) -> Path:

@@ -27,6 +27,8 @@ def show(result: Assessment, times_only: bool) -> None:
     console.print(Text.assemble((heading(result), "bold"), f"  {result.duration:.2f} s"))
     if result.message:
         console.print(Text(result.message if result.status == "ok" else f"{result.status}: {result.message}", "yellow"))
+    if result.transcribed and result.text:
+        console.print(Text.assemble(("No text was given. Recognised: ", "dim"), result.text))
     if result.words:
         columns = (
             ("word", "seconds", "sounds") if times_only else ("word", "seconds", _SCORE.out_of, "sounds", "verdict")

@@ -24,7 +24,7 @@ from earmark.scoring.timing import with_true_onsets
 from earmark.scoring.word_stress import add_syllables
 
 _ADVICE: dict[Status, str] = {
-    "no-speech": "No speech was heard. Check the microphone, and record again.",
+    "no-speech": refusal.NO_SPEECH,
     "mismatch": "The recording does not seem to be of this text. Check that they belong together.",
 }
 

@@ -11,6 +11,8 @@ from earmark.alignment.graph import Variants
 from earmark.alignment.posteriors import Posteriors
 from earmark.corpus.phones import PhoneSet
 
+NO_SPEECH = "No speech was heard. Check the microphone, and record again."
+
 _SMOOTHING_FRAMES = 10
 _LEAST_SWING_NATS = 1.4  # 6 dB
 _LEAST_SPEECH_FRAMES = 8
@@ -31,9 +33,13 @@ def has_speech(fbank: np.ndarray, posteriors: Posteriors) -> bool:
         return False
     smooth = np.lib.stride_tricks.sliding_window_view(fbank, _SMOOTHING_FRAMES, axis=0).mean(axis=2)
     swing = np.median(smooth.max(axis=0) - np.median(np.sort(smooth, axis=0)[: len(smooth) // 2 + 1], axis=0))
-    spoken = posteriors.phone_posteriors[:, 0] < 0.1
+    spoken = spoken_frames(posteriors)
     is_one_sound = len(fbank) <= _LONGEST_SOUND_FRAMES and spoken.mean() >= _NEARLY_THROUGHOUT
     return bool((swing >= _LEAST_SWING_NATS or is_one_sound) and spoken.sum() >= _LEAST_SPEECH_FRAMES)
+
+
+def spoken_frames(posteriors: Posteriors) -> np.ndarray:
+    return posteriors.phone_posteriors[:, 0] < 0.1
 
 
 def fit(

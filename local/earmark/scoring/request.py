@@ -1,15 +1,15 @@
-"""A recording with the text that it should be of, and lists of them."""
+"""A recording with any text that it should be of, and lists of them."""
 
 import os
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from earmark.corpus.table_rows import TEXT_COLUMNS
-from earmark.errors import InputError
+from earmark.errors import InputError, NoColumnError
 from earmark.io.audio import Source, name_of, with_rate
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ REQUIRED_COLUMNS = [" or ".join(_HEADERS[field]) for field in ("audio", "text")]
 @dataclass(frozen=True)
 class Request:
     audio: Source
-    text: str
+    text: str | None = None  # None has the words recognised
     phones: str | None = None  # fixes the pronunciation: "AY1 | TH IH1 NG K"
     id: str | None = None  # by default the file's name, without its extension
     _: KW_ONLY
@@ -53,11 +53,22 @@ class Request:
         return with_rate(self.audio, self.sample_rate)
 
 
-def read_requests(table: Path, notes: list[str] | None = None) -> list[Request]:
-    """`notes` is told why the dates could not be read, if they could not."""
+def read_requests(table: Path, notes: list[str] | None = None, *, transcribe: bool = False) -> list[Request]:
+    """A row with no text is free speech if `transcribe` says so, or if no column at all could hold a text.
+
+    `notes` is told why the dates could not be read, if they could not.
+    """
     from earmark.corpus.tables import read_table  # pandas is slow to import, and one clip does not need it
 
-    return requests_of(read_table(table, REQUIRED_COLUMNS), table, notes)
+    try:
+        frame = read_table(table, REQUIRED_COLUMNS)
+    except NoColumnError as error:
+        frame = read_table(table, REQUIRED_COLUMNS[:1])
+        if not transcribe and set(frame).difference(*_HEADERS.values()):
+            raise InputError(f"{error} If these recordings have no text, score them with --transcribe.") from error
+        frame, transcribe = frame.assign(text=""), True
+    requests = requests_of(frame, table, notes)
+    return [replace(request, text=request.text or None) for request in requests] if transcribe else requests
 
 
 def requests_of(frame: "pd.DataFrame", table: Path, notes: list[str] | None = None) -> list[Request]:

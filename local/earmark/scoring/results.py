@@ -68,7 +68,7 @@ class SentenceScores(Struct, kw_only=True):
     accuracy: float | None
     fluency: float | None
     prosody: float | None
-    completeness: float
+    completeness: float | None  # None for free speech, which has no text to complete
     total: float | None
 
 

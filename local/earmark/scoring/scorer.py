@@ -5,10 +5,12 @@ from functools import cache
 from itertools import chain, groupby
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
+from earmark import extras
 from earmark.corpus.accents import Accent
 from earmark.corpus.lexicon import Lexicon
 from earmark.corpus.text import Word
@@ -17,26 +19,37 @@ from earmark.features.encoder import Encoder
 from earmark.features.extraction import compute_features
 from earmark.io.audio import SAMPLE_RATE, Source, read_audio
 from earmark.parallel import map_on_cores
+from earmark.recognition.recogniser import DEFAULT_RECOGNISER, FAST_RECOGNISER, Recogniser
 from earmark.scoring.acoustic_output import AcousticOutput
 from earmark.scoring.assembly import Marker
 from earmark.scoring.assess import assess
+from earmark.scoring.free_speech import assess_free_speech
 from earmark.scoring.model import DEFAULT_MODEL, FAST_MODEL, Model
 from earmark.scoring.prompt import words_to_read
 from earmark.scoring.request import Request
-from earmark.scoring.results import FLAGGED, Assessment
+from earmark.scoring.results import Assessment
+from earmark.scoring.sample_rate import refuse_another_rate
 from earmark.scoring.verdicts import STRICTNESSES, Strictness
 
-_MICROPHONE_RATE_HZ = 48_000  # near enough to 44,100 too
-_MOSTLY = 0.7
-
+Requests = Iterable[Request | tuple[Source, str | None]]
 AudioHook = Callable[[Request, np.ndarray], None]
+
+_EMPTY_TEXT = (
+    "The text has no words. Give those that were to be read. "
+    "To have them recognised, leave the text out; for a list's empty cells, add --transcribe."
+)
+
+
+class Recording(NamedTuple):
+    samples: np.ndarray
+    acoustic: AcousticOutput
 
 
 class Scorer:
     """It keeps no state between calls, so threads may share one."""
 
-    def __init__(self, model: Model, encoder: Encoder, lexicon: Lexicon) -> None:
-        self.model, self.encoder, self.lexicon = model, encoder, lexicon
+    def __init__(self, model: Model, encoder: Encoder, lexicon: Lexicon, recogniser: Recogniser | None = None) -> None:
+        self.model, self.encoder, self.lexicon, self.recogniser = model, encoder, lexicon, recogniser or Recogniser()
 
     @classmethod
     def load(
@@ -45,11 +58,13 @@ class Scorer:
         *,
         lexicon: str | Path | None = None,
         encoder: str | Path | None = None,
+        recogniser: str | Path | None = None,
         fast: bool = False,
     ) -> "Scorer":
         """`model` and `encoder` are folders. The words in the `lexicon` file override the model's.
 
-        With no `model`, `fast` chooses the small one.
+        `recogniser` is the Whisper model for speech that has no text: a name on the hub, or a folder.
+        `fast` chooses the small model and recogniser, where they are not named.
         """
         loaded = Model.load(Path(model or (FAST_MODEL if fast else DEFAULT_MODEL)))
         words = loaded.lexicon.completed() if loaded.lexicon else Lexicon.english()
@@ -60,7 +75,8 @@ class Scorer:
                     f"{lexicon}: the model has no phone '{unknown[0]}'. Use {' '.join(loaded.phones.names[1:])}."
                 )
             words = words.overridden_by(own) if loaded.lexicon or loaded.phones.is_english else own
-        return cls(loaded, loaded.load_encoder(encoder), words)
+        whisper = Recogniser(str(recogniser or (FAST_RECOGNISER if fast else DEFAULT_RECOGNISER)))
+        return cls(loaded, loaded.load_encoder(encoder), words, whisper)
 
     @classmethod
     def load_aligner(cls, *, lexicon: str | Path | None = None) -> "Scorer":
@@ -71,10 +87,15 @@ class Scorer:
     def assessors(self) -> list[str]:
         return list(self.model.config.assessors)
 
+    @property
+    def can_transcribe(self) -> bool:
+        """Whether `score` can do without a text."""
+        return self.model.phones.is_english and extras.is_installed("transcribe")
+
     def score(
         self,
         audio: Source,
-        text: str,
+        text: str | None = None,
         *,
         sample_rate: int | None = None,
         phones: str | None = None,
@@ -85,13 +106,12 @@ class Scorer:
     ) -> Assessment:
         """`audio` is a path, a file's bytes, a binary file object, or an array at `sample_rate` (by default 16 kHz).
 
+        With no `text`, the words are recognised, and the result is marked as `transcribed`.
         Bad input raises `InputError`. `force` scores a recording that would be refused. `accent` is "any"
         standard one, or holds the speaker to "us" or "uk". `strictness` is "lenient", "normal" or "strict".
         """
         request = Request(audio, text, phones, sample_rate=sample_rate)
-        return self._assess(
-            request, lambda: self.encode(request.source), self._marker(assessor, strictness), accent, force
-        )
+        return self._assess(request, self._marker(assessor, strictness), accent, force)
 
     def align(
         self,
@@ -105,11 +125,11 @@ class Scorer:
     ) -> Assessment:
         """As `score`, with times only."""
         request = Request(audio, text, phones, sample_rate=sample_rate)
-        return self._assess(request, lambda: self.encode(request.source), None, accent, force)
+        return self._assess(request, None, accent, force)
 
     def score_many(
         self,
-        requests: Iterable[Request | tuple[Source, str]],
+        requests: Requests,
         *,
         assessor: str | None = None,
         strictness: Strictness = "normal",
@@ -123,9 +143,7 @@ class Scorer:
         """
         return self._assess_many(requests, self._marker(assessor, strictness), accent, force, on_audio)
 
-    def align_many(
-        self, requests: Iterable[Request | tuple[Source, str]], *, accent: Accent = "any", force: bool = False
-    ) -> Iterator[Assessment]:
+    def align_many(self, requests: Requests, *, accent: Accent = "any", force: bool = False) -> Iterator[Assessment]:
         return self._assess_many(requests, None, accent, force)
 
     def warm_up(self) -> None:
@@ -136,11 +154,11 @@ class Scorer:
         )
 
     def encode(self, audio: Source) -> AcousticOutput:
-        return self._encode_samples(read_audio(audio))
+        return self._recording(read_audio(audio)).acoustic
 
-    def _encode_samples(self, samples: np.ndarray) -> AcousticOutput:
+    def _recording(self, samples: np.ndarray) -> Recording:
         features = compute_features(samples, self.encoder, self.model.projection)
-        return self.model.acoustic_output(len(samples) / SAMPLE_RATE, features, samples)
+        return Recording(samples, self.model.acoustic_output(len(samples) / SAMPLE_RATE, features, samples))
 
     def _marker(self, assessor: str | None, strictness: Strictness) -> Marker:
         if assessor is not None and assessor not in self.assessors:
@@ -150,24 +168,19 @@ class Scorer:
         return Marker(self.model, 0 if assessor is None else 1 + self.assessors.index(assessor), strictness)
 
     def _assess_many(
-        self,
-        requests: Iterable[Request | tuple[Source, str]],
-        marker: Marker | None,
-        accent: Accent,
-        force: bool,
-        on_audio: AudioHook | None = None,
+        self, requests: Requests, marker: Marker | None, accent: Accent, force: bool, on_audio: AudioHook | None = None
     ) -> Iterator[Assessment]:
-        def encode_request(request: Request) -> AcousticOutput:
+        def load(request: Request) -> Recording:
             samples = read_audio(request.source)
             if on_audio:
                 on_audio(request, samples)
-            return self._encode_samples(samples)
+            return self._recording(samples)
 
         def assess_all(same_audio: Sequence[Request]) -> list[Assessment]:
-            encode, results = cache(lambda: encode_request(same_audio[0])), []
+            recording, results = cache(lambda: load(same_audio[0])), []
             for request in same_audio:
                 try:
-                    results.append(self._assess(request, encode, marker, accent, force))
+                    results.append(self._assess(request, marker, accent, force, recording))
                 except (InputError, OSError) as error:
                     results.append(_labelled(Assessment(id="", text="", status="error", message=str(error)), request))
             return results
@@ -179,25 +192,43 @@ class Scorer:
         return chain.from_iterable(map_on_cores(assess_all, (list(group) for _, group in groupby(typed, source))))
 
     def _assess(
-        self, request: Request, encode: Callable[[], AcousticOutput], marker: Marker | None, accent: Accent, force: bool
+        self,
+        request: Request,
+        marker: Marker | None,
+        accent: Accent,
+        force: bool,
+        shared: Callable[[], Recording] | None = None,
     ) -> Assessment:
-        words = words_to_read(request.text, request.phones, self.lexicon, self.model.phones, accent)  # fails fast
-        result = assess(self.model, words, encode(), marker, force, None if request.phones else accent)
-        if isinstance(request.source, np.ndarray) and not force and _share_missed(result) > _MOSTLY:
-            self._refuse_another_rate(request.source, words, marker)
+        judge = self._judge(request, marker, accent, force)
+        result = judge(shared() if shared else self._recording(read_audio(request.source)))
+        if isinstance(samples := request.source, np.ndarray) and not force:
+            refuse_another_rate(result, lambda rate: judge(self._recording(read_audio((samples, rate)))))
         return _labelled(result, request)
 
-    def _refuse_another_rate(self, samples: np.ndarray, words: Sequence[Word], marker: Marker | None) -> None:
-        """An array that came with no rate may not be at 16 kHz, and the learner must not be blamed for that."""
-        faster = assess(self.model, words, self.encode((samples, _MICROPHONE_RATE_HZ)), marker, force=False)
-        if _share_missed(faster) < 1 - _MOSTLY:
-            raise InputError("The array fits the text at about 48 kHz, and not at 16 kHz. Give its sample_rate.")
+    def _judge(
+        self, request: Request, marker: Marker | None, accent: Accent, force: bool
+    ) -> Callable[[Recording], Assessment]:
+        """Whatever is wrong with the request, but for its audio, is refused here: before any costly work."""
+
+        def against(text: str) -> Callable[[Recording], Assessment]:
+            words = words_to_read(text, request.phones, self.lexicon, self.model.phones, accent)
+            held_to = None if request.phones else accent
+            return lambda recording: assess(self.model, words, recording.acoustic, marker, force, held_to)
+
+        if request.text is not None:
+            if marker and not request.text.strip():
+                raise InputError(_EMPTY_TEXT)
+            return against(request.text)
+        if marker is None or request.phones:
+            raise InputError(f"{'`phones`' if marker else 'Aligning'} needs a text. Give the words that were read.")
+        if not self.model.phones.is_english:
+            raise InputError("Only English is recognised, and this model has other phones. Give the text.")
+        extras.require("transcribe", "Scoring with no text")
+        return lambda recording: assess_free_speech(*recording, self.recogniser, lambda text: against(text)(recording))
 
 
 def _labelled(result: Assessment, request: Request) -> Assessment:
-    return replace(result, id=request.name, text=request.text, speaker=request.speaker, date=request.date)
-
-
-def _share_missed(result: Assessment) -> float:
-    missed = [word.start is None or word.verdict in FLAGGED for word in result.expected_words]
-    return sum(missed) / len(missed) if missed else 1
+    text, transcribed = request.text or result.text, request.text is None
+    return replace(
+        result, id=request.name, text=text, transcribed=transcribed, speaker=request.speaker, date=request.date
+    )

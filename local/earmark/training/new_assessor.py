@@ -51,7 +51,7 @@ def adapt_to_assessor(scorer: Scorer, name: str, table: Path, scales: Mapping[st
     def recording_of(row: tuple[int, dict[str, str], Request]) -> RatedRecording:
         (line, cells, request), rating = row, Rating()
         try:
-            words = words_to_read(request.text, request.phones, scorer.lexicon, model.phones)
+            words = words_to_read(request.text or "", request.phones, scorer.lexicon, model.phones)
             said = [list(word.variants[0]) for word in words]
             utterance = Utterance(
                 request.name, "", "learner", [w.text for w in words], phones=said, ratings={name: rating}
