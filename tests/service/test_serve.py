@@ -34,6 +34,8 @@ def server(tmp_path_factory):
         "20",
         "--max-queue",
         str(QUEUE),
+        "--recogniser",
+        "openai/whisper-tiny.en",
     ]
     environment = os.environ | {"TMPDIR": str(folder)}
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, cwd=folder, env=environment) as process:
@@ -71,6 +73,12 @@ def test_sixteen_clients_get_the_scores_of_one(server, clip):
     assert set(schemas["Assessment"]["properties"]) == set(alone)
 
 
+def test_with_no_text_the_words_are_recognised(server, say):
+    result = server.post("/v1/score", files={"audio": wav(say("good morning children"))}).json()
+    assert (result["transcribed"], result["scores"]["completeness"]) == (True, None)
+    assert [word["word"].lower() for word in result["words"]] == ["good", "morning", "children"]
+
+
 def test_bad_requests_get_a_4xx_and_the_cause(server, clip):
     chunks = iter([b'--x\r\nContent-Disposition: form-data; name="audio"; filename="a"\r\n\r\n', bytes(3_100_000)])
     multipart = {"Content-Type": "multipart/form-data; boundary=x"}
@@ -82,7 +90,7 @@ def test_bad_requests_get_a_4xx_and_the_cause(server, clip):
         (422, "no assessor 'zed'", post(server, clip, assessor="zed")),
         (422, "accent must be one of any, us, uk", post(server, clip, accent="gb")),
         (422, "no field 'txet'", post(server, clip, txet="a")),
-        (422, "The text is missing", server.post("/v1/score", files={"audio": clip})),
+        (422, "leave the text out", post(server, clip, text="")),
         (422, "The audio is missing", server.post("/v1/score", files={"text": (None, TEXT)})),
         (413, "20 seconds", post(server, wav(np.zeros(21 * 16_000), "FLAC"))),
         (413, "3 MB", post(server, bytes(3_100_000))),

@@ -1,21 +1,24 @@
 """The ASGI application."""
 
 import asyncio
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
+from earmark.console import log
 from earmark.errors import InputError, TooLongError
 from earmark.io.audio import SAMPLE_RATE, decode
+from earmark.parallel import Workers
 from earmark.report.assessment import as_html, as_json
 from earmark.report.pages import render
 from earmark.scoring.results import Assessment
 from earmark.scoring.scorer import Scorer
+from earmark.service.access import Access
 from earmark.service.limits import Limits
 from earmark.service.openapi import description
 from earmark.service.upload import Upload, receive
@@ -27,23 +30,14 @@ _POLICY = (
 )
 
 
-def application(scorer: Scorer, limits: Limits) -> Starlette:
-    # One at a time, on all the cores: a score then never depends on how busy the server is.
-    worker, places = ThreadPoolExecutor(1), asyncio.Semaphore(limits.queue)
-    page, openapi = render("practice.html", limits=limits), description(limits)
+def application(scorer: Scorer, limits: Limits, access: Access | None = None) -> Starlette:
+    access, workers, places = access or Access(), Workers(), asyncio.Semaphore(limits.queue)
+    page, openapi = render("practice.html", limits=limits), description(limits, access, scorer.assessors)
 
     def assess(upload: Upload) -> Assessment:
         try:
             samples = decode(upload.audio, limits.seconds).samples
-            return scorer.score(
-                (samples, SAMPLE_RATE),
-                upload.text,
-                phones=upload.phones,
-                assessor=upload.assessor,
-                strictness=upload.strictness,
-                accent=upload.accent,
-                force=upload.force,
-            )
+            return scorer.score((samples, SAMPLE_RATE), **asdict(upload.options))
         except InputError as error:
             raise HTTPException(413 if isinstance(error, TooLongError) else 422, str(error)) from error
 
@@ -52,7 +46,9 @@ def application(scorer: Scorer, limits: Limits) -> Starlette:
             raise HTTPException(429, f"{limits.queue} recordings are waiting. Try again soon.", {"Retry-After": "2"})
         async with places:
             upload = await receive(request, limits)
-            result = replace(await _unless_gone(request, worker.submit(assess, upload)), id=upload.id)
+            if upload.options.text is None and scorer.can_transcribe:
+                await _prepare_recogniser(scorer)
+            result = replace(await _unless_gone(request, workers.submit(assess, upload)), id=upload.id)
         if request.query_params.get("view") == "html":
             return HTMLResponse(as_html(result), headers={"Content-Security-Policy": "default-src 'none'"})
         return Response(as_json(result, times_only=False), media_type="application/json")
@@ -76,7 +72,16 @@ def application(scorer: Scorer, limits: Limits) -> Starlette:
         Route("/openapi.json", describe),
         Route("/v1/score", score, methods=["POST"]),
     ]
-    return Starlette(routes=routes, exception_handlers={HTTPException: refuse})
+    return Starlette(routes=routes, middleware=access.middleware(), exception_handlers={HTTPException: refuse})
+
+
+async def _prepare_recogniser(scorer: Scorer) -> None:
+    """The first time, this is a download. It takes no worker, so that recordings with a text go on being scored."""
+    try:
+        await asyncio.to_thread(scorer.recogniser.prepare)
+    except InputError as error:
+        log(f"earmark: {error}")
+        raise HTTPException(503, "The server cannot recognise speech now; its log says why. Give the text.") from error
 
 
 async def _unless_gone(request: Request, job: Future[Assessment]) -> Assessment:

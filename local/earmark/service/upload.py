@@ -3,33 +3,26 @@
 import asyncio
 import io
 import sys
-from collections.abc import AsyncGenerator, Mapping, Sequence
+from collections.abc import AsyncGenerator
 from pathlib import PurePosixPath
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from starlette.datastructures import FormData, UploadFile
 from starlette.exceptions import HTTPException
 from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import ClientDisconnect, Request
 
-from earmark.corpus.accents import ACCENTS, Accent
-from earmark.scoring.verdicts import STRICTNESSES, Strictness
 from earmark.service.limits import Limits
+from earmark.service.options import Options, read_options
 
-FIELDS = ("audio", "text", "phones", "assessor", "strictness", "accent", "force")
-Choice = TypeVar("Choice", bound=str)
+FIELDS = ("audio", *Options.__struct_fields__)
 _HOW = "Send multipart/form-data, with a file named audio and a field named text."
 
 
 class Upload(NamedTuple):
     id: str
     audio: io.BytesIO
-    text: str
-    phones: str | None
-    assessor: str | None
-    strictness: Strictness
-    accent: Accent
-    force: bool
+    options: Options
 
 
 class _InMemory(MultiPartParser):
@@ -44,17 +37,13 @@ async def receive(request: Request, limits: Limits) -> Upload:
             raise HTTPException(422, f"There is no field {unknown[0]!r}. The valid names are {', '.join(FIELDS)}.")
         if len(form.multi_items()) > len(form):
             raise HTTPException(422, "A field is given twice. Give each once.")
-        if not isinstance(audio, UploadFile) or "text" not in fields:
-            raise HTTPException(422, f"The {'audio' if 'text' in fields else 'text'} is missing. {_HOW}")
-        if len(fields["text"]) > limits.characters:
+        if not isinstance(audio, UploadFile):
+            raise HTTPException(422, f"The audio is missing. {_HOW}")
+        if len(fields.get("text", "")) > limits.characters:
             raise HTTPException(413, f"The text is over the limit of {limits.characters:,} characters. Split it.")
-        if (force := fields.get("force", "false").lower()) not in ("true", "false"):
-            raise HTTPException(422, "force must be true or false.")
-        choices = _chosen(fields, "strictness", STRICTNESSES, "normal"), _chosen(fields, "accent", ACCENTS, "any")
         name, recording = PurePosixPath(audio.filename or "audio"), io.BytesIO(await audio.read())
         recording.name = name.name
-        optional = fields.get("phones") or None, fields.get("assessor") or None
-        return Upload(name.stem, recording, fields["text"], *optional, *choices, force == "true")
+        return Upload(name.stem, recording, read_options(fields))
     finally:
         await form.close()
 
@@ -81,11 +70,3 @@ async def _form(request: Request, limits: Limits) -> FormData:
         raise HTTPException(408, f"The upload did not end within {limits.upload_seconds:g} s. Try again.") from error
     except (MultiPartException, ValueError) as error:
         raise HTTPException(400, f"The form cannot be read ({error}). {_HOW}") from error
-
-
-def _chosen(fields: Mapping[str, str], name: str, choices: Sequence[Choice], default: Choice) -> Choice:
-    given = fields.get(name, "").lower() or default
-    for choice in choices:
-        if choice == given:
-            return choice
-    raise HTTPException(422, f"{name} must be one of {', '.join(choices)}.")
