@@ -27,6 +27,7 @@ benchmark() {
 
 benchmark speed "$work"
 benchmark commands "$work" --config "$config"
+benchmark clients "$work"
 benchmark alignment "$work" "$timit"
 benchmark asim_training "$work"
 benchmark scaling "$work"
@@ -34,6 +35,7 @@ benchmark audit --work-dir "$work"
 benchmark audit_bias panels hard halo
 [[ -z $speechocean ]] || benchmark audit_bias --corpus "$speechocean" experts
 benchmark learners "$work"
+benchmark free_speech "$work"
 [[ -z $english ]] || benchmark natives "$english" "$(dirname "$arctic")"
 [[ -z $speechocean ]] || benchmark restarts "$arctic" "$speechocean"
 benchmark substitutions "$work" --each 4

@@ -1,28 +1,22 @@
 #!/usr/bin/env python3
-"""Each command from a cold start, on a small input and a large one; and requests to a warm server.
+"""Each command from a cold start, on a small input and a large one.
 
 WORK is a finished run of egs/speechocean762/run.sh, with the settings in --config.
 """
 
-import re
-import subprocess
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import click
-import httpx
 import numpy as np
 import soundfile
-from common import FOLDER, ROOT, cost_of, print_table, seconds_for
+from common import FOLDER, ROOT, cost_of, print_table
 
 from earmark.corpus.supervisions import read_utterances
 from earmark.corpus.utterance import Utterance
 from earmark.cuts.manifests import read_recordings
 from earmark.io.audio import SAMPLE_RATE, read_audio
-
-CLIENTS = 16
 
 
 def cold_starts(clips: list[Utterance], work: Path, config: str, folder: Path) -> None:
@@ -55,39 +49,15 @@ def cold_starts(clips: list[Utterance], work: Path, config: str, folder: Path) -
     )
 
 
-def requests(clips: list[Utterance]) -> None:
-    def post(clip: Utterance) -> str:
-        form = {"text": " ".join(clip.words)}
-        return (
-            client.post("/v1/score", files={"audio": Path(clip.audio).read_bytes()}, data=form).raise_for_status().text
-        )
-
-    with subprocess.Popen(["earmark", "serve", "--port", "0"], stderr=subprocess.PIPE, text=True) as server:
-        try:
-            url = next(found[0] for line in server.stderr or () if (found := re.search(r"http://\S+", line)))
-            client, alone, together = httpx.Client(base_url=url, timeout=120, trust_env=False), [], list[str]()
-            times = [1000 * seconds_for(lambda: alone.append(post(clip))) for clip in clips]  # noqa: B023
-            with ThreadPoolExecutor(CLIENTS) as pool:
-                seconds = seconds_for(lambda: together.extend(pool.map(post, clips)))
-        finally:
-            server.terminate()
-    print(
-        f"A warm request for a 4 s clip takes {np.median(times):.0f} ms (the median of {len(clips)}; the slowest took "
-        f"{max(times):.0f}). {CLIENTS} clients at once get {len(clips) / seconds:.1f} answers a second, of which "
-        f"{sum(map(str.__eq__, alone, together))} of {len(clips)} equal the lone client's.\n"
-    )
-
-
 @click.command(help=__doc__)
 @click.argument("work", type=FOLDER)
 @click.option("--config", default="conf/default.conf")
 def main(work: Path, config: str) -> None:
     recordings = read_recordings(work / "data/valid")
     test = (utterance for utterance in read_utterances(work / "data/valid") if utterance.split == "test")
-    clips = sorted(test, key=lambda utterance: abs(recordings[utterance.id].duration - 4))[: 2 * CLIENTS]
+    clips = sorted(test, key=lambda utterance: abs(recordings[utterance.id].duration - 4))
     with tempfile.TemporaryDirectory() as folder:
         cold_starts(clips, work, config, Path(folder))
-    requests(clips)
 
 
 if __name__ == "__main__":
