@@ -22,7 +22,7 @@ def read(corpus):
         return Utterance(id, audio if audio.endswith("|") else str(corpus / audio), speaker, list(words), **more)
 
     for speaker in ("s1", "s2", "s3"):
-        yield utterance(f"fine {speaker}", f"{speaker}.wav", speaker, words=["Either,", "2nd"])
+        yield utterance(f"fine {speaker}", f"{speaker}.wav", speaker, words=["Either,", "2nd", "Blorp"])
     yield utterance("fine test", "t.wav", "t", split="test", phones=[["g", "o2"]])
     yield utterance("missing", "nowhere.wav")
     yield utterance("corrupt", "corrupt.wav")
@@ -83,3 +83,9 @@ def test_too_many_rejections_stop_the_run(tmp_path):
 def test_a_pipe_runs_once_the_user_opts_in(tmp_path):
     assert "pipe" not in prepare(tmp_path, validation={"max_rejected_share": 0.9}, manifests={"allow_pipes": True})
     assert (tmp_path / "ran").exists()
+
+
+def test_a_word_that_no_dictionary_has_is_known_to_be_guessed(tmp_path):
+    prepare(tmp_path, validation={"max_rejected_share": 0.9})
+    utterance = read_utterances(tmp_path / "valid")[0]
+    assert [word.guessed for word in Language(tmp_path / "valid").words(utterance)] == [False, False, True]

@@ -15,14 +15,16 @@ from earmark.corpus.phones import PhoneSet
 from earmark.corpus.stress import with_main_stress
 from earmark.corpus.supervisions import from_custom
 from earmark.corpus.utterance import Split, Utterance
+from earmark.corpus.word import Word
 from earmark.cuts import store
 from earmark.features.frames import FRAME_SECONDS
 from earmark.io import kaldi
-from earmark.io.files import writing
+from earmark.io.files import read_text, writing
 from earmark.io.textgrid import write_textgrid
 
 LEXICON, PHONES = "lexicon.txt", "phones.txt"
 OWN_LEXICON = "own_lexicon.txt"  # the user's, whole; LEXICON has the corpus's words
+GUESSED = "guessed.txt"  # those of them that no dictionary has; a folder of release 0.2.0 does not say
 
 
 class Language:
@@ -31,6 +33,12 @@ class Language:
     def __init__(self, data: Path) -> None:
         self.phones = PhoneSet.read(data / PHONES)
         self._lexicon = Lexicon.read(data / LEXICON) if (data / LEXICON).stat().st_size else Lexicon({})
+        self._guessed = set(read_text(data / GUESSED).split()) if (data / GUESSED).exists() else set()
+
+    def words(self, utterance: Utterance) -> list[Word]:
+        pairs = zip(utterance.words, self.variants(utterance), strict=True)
+        guessed = set() if utterance.phones else self._guessed
+        return [Word(text, tuple(map(tuple, own)), kaldi.key_of(text) in guessed) for text, own in pairs]
 
     def variants(self, utterance: Utterance) -> list[Variants]:
         return variants_of(utterance, lambda word: self._lexicon.variants(kaldi.key_of(word)))

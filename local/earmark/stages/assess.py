@@ -10,7 +10,6 @@ from lhotse import MonoCut
 from earmark.asim.variants import SCORER
 from earmark.console import log, progress
 from earmark.corpus.tables import table_text
-from earmark.corpus.text import Word
 from earmark.corpus.utterance import SPLITS, Utterance
 from earmark.cuts import store
 from earmark.cuts.aligned import Language, utterance_of
@@ -19,11 +18,10 @@ from earmark.io.files import read_text, writing
 from earmark.io.kaldi import key_of
 from earmark.parallel import map_on_cores
 from earmark.report.assessment import as_json, remarks, write_grid
-from earmark.scoring.assembly import Marker
-from earmark.scoring.assess import assess
 from earmark.scoring.model import Model
 from earmark.scoring.results import Assessment, SentenceScores
 from earmark.stages.job import Job
+from earmark.stages.stored_scoring import assess_utterance
 from earmark.stages.train import FAILED
 
 _SENTENCE = ["id", "speaker", "split", "text", "status", *SentenceScores.__struct_fields__]
@@ -41,10 +39,7 @@ def assess_all(job: Job, data: Path, features: Path, models: Path, out: Path) ->
 
     def assessed(cut: MonoCut) -> tuple[Utterance, Assessment]:
         utterance, acoustic = utterance_of(cut), model.acoustic_output(cut.duration, store.load_all(cut))
-        pairs = zip(utterance.words, language.variants(utterance), strict=True)
-        words = [Word(text, tuple(map(tuple, variants))) for text, variants in pairs]
-        result = assess(model, words, acoustic, Marker(model), force=False, accent=None if utterance.phones else "any")
-        return utterance, msgspec.structs.replace(result, id=utterance.id, text=" ".join(utterance.words))
+        return utterance, assess_utterance(model, language, utterance, acoustic, force=False)
 
     cuts = chain.from_iterable(store.iter_cuts(features, split) for split in SPLITS)
     results = iter(progress(map_on_cores(assessed, cuts), "scoring"))

@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from earmark.console import progress
 from earmark.corpus.supervisions import read_utterances
 from earmark.corpus.utterance import Rating, Utterance
-from earmark.cuts.aligned import LEXICON, PHONES, Language
+from earmark.cuts.aligned import GUESSED, LEXICON, PHONES, Language
 from earmark.features.frames import FRAME_SECONDS
 from earmark.io.audio import read_audio, write_audio
 from earmark.io.kaldi import key_of
@@ -70,7 +70,7 @@ def perturb(job: Job, data: Path, out: Path) -> None:
     rated = [utterance for utterance in utterances if utterance.ratings]
     copies = [*each(of_native, len(segments), "native copies"), *each(of_rated, len(rated), "rated copies")]
     manifests.write(job, copies, data, out)
-    for name in (LEXICON, PHONES):
+    for name in (LEXICON, GUESSED, PHONES):
         shutil.copyfile(data / name, out / name)
 
 

@@ -10,9 +10,7 @@ from lhotse import MonoCut
 
 from earmark.alignment.aligner import Aligner
 from earmark.console import log, progress
-from earmark.corpus.accents import Accent
 from earmark.corpus.ratings import assessors_of
-from earmark.corpus.text import Word
 from earmark.corpus.utterance import Split, Utterance
 from earmark.cuts import store
 from earmark.cuts.aligned import Language, utterance_of
@@ -20,8 +18,6 @@ from earmark.features.extraction import Features, compute_features
 from earmark.io.audio import SAMPLE_RATE
 from earmark.parallel import map_on_cores
 from earmark.scoring.acoustic_output import AcousticOutput
-from earmark.scoring.assembly import Marker
-from earmark.scoring.assess import assess
 from earmark.scoring.feature_layout import FeatureLayout
 from earmark.scoring.model import Model
 from earmark.scoring.results import Assessment
@@ -29,6 +25,7 @@ from earmark.stages import align, start
 from earmark.stages.features import read_projection
 from earmark.stages.posteriors import Networks
 from earmark.stages.settings import Settings
+from earmark.stages.stored_scoring import assess_utterance
 from earmark.training.error_injection import ErrorInjector
 from earmark.training.examples import RatedRecording, SaidPhones, forced_view, with_errors_repeated
 from earmark.training.export import frozen_encoder
@@ -67,10 +64,7 @@ class ScorerDataset:
     def assessed(self, model: Model, split: Split) -> Iterator[tuple[Utterance, Assessment]]:
         def result_of(cut: MonoCut) -> tuple[Utterance, Assessment]:
             utterance = utterance_of(cut)
-            pairs = zip(utterance.words, self.language.variants(utterance), strict=True)
-            words = [Word(text, tuple(map(tuple, variants))) for text, variants in pairs]
-            accent: Accent | None = None if utterance.phones else "any"
-            return utterance, assess(model, words, self.acoustic_output(cut), Marker(model), True, accent)
+            return utterance, assess_utterance(model, self.language, utterance, self.acoustic_output(cut), force=True)
 
         return _each(
             result_of, [cut for cut in self.cuts[split] if not utterance_of(cut).has_splices], f"scoring {split}"

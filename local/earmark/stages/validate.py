@@ -19,10 +19,11 @@ from earmark.corpus.supervisions import read_utterances
 from earmark.corpus.text import pronounce
 from earmark.corpus.utterance import SPLITS, Rejection, Utterance
 from earmark.corpus.validation import faults
-from earmark.cuts.aligned import LEXICON, OWN_LEXICON, PHONES, variants_of
+from earmark.cuts.aligned import GUESSED, LEXICON, OWN_LEXICON, PHONES, variants_of
 from earmark.cuts.manifests import read_audio_digests, read_recordings, write_audio_digests, write_manifests
 from earmark.errors import InputError
 from earmark.features.frames import FRAME_SECONDS
+from earmark.io.files import write_text
 from earmark.io.kaldi import key_of
 from earmark.stages import start
 from earmark.stages.job import Job
@@ -43,18 +44,20 @@ def validate(job: Job, raw: Path, out: Path) -> None:
     leaked = leaks.across_splits(utterances, digests)
     kept: list[Utterance] = []
     entries: dict[str, list[tuple[str, ...]]] = {}
+    guessed: set[str] = set()
     for utterance in utterances:
         try:
             if leak := leaked.get(utterance.id):
                 raise InputError(leak)
             if problems := list(faults(utterance)):
                 raise InputError(problems[0])
-            looked_up = {} if utterance.phones else _look_up(utterance.words, lexicon)
+            looked_up, guesses = _look_up([] if utterance.phones else utterance.words, lexicon)
             _check_length(variants_of(utterance, looked_up.__getitem__), recordings[utterance.id])
         except InputError as error:
             rejections.append(Rejection(utterance.id, str(error)))
         else:
             kept.append(utterance)
+            guessed.update(map(key_of, guesses))
             for word, variants in looked_up.items():
                 entries[key_of(word)] = list(dict.fromkeys(entries.get(key_of(word), []) + variants))
 
@@ -72,6 +75,7 @@ def validate(job: Job, raw: Path, out: Path) -> None:
         drawn = _with_splits(kept, settings, aliases, {*familiar.speakers, *familiar.namesakes}, raw)
     write_manifests(out, [(utterance, recordings[utterance.id]) for utterance in drawn])
     Lexicon(entries).write(out / LEXICON)
+    write_text(out / GUESSED, "".join(f"{word}\n" for word in sorted(guessed)))
     (model.phones if model else PhoneSet(phones)).write(out / PHONES)
     write_audio_digests(out, {utterance.id: digests[utterance.id] for utterance in kept})
     for split in SPLITS:
@@ -95,20 +99,21 @@ def _with_splits(
     return copies
 
 
-def _look_up(words: Sequence[str], lexicon: Lexicon) -> dict[str, list[tuple[str, ...]]]:
-    """Each word's pronunciations alone, and then those that its neighbours add, as in "May 5".
+def _look_up(words: Sequence[str], lexicon: Lexicon) -> tuple[dict[str, list[tuple[str, ...]]], set[str]]:
+    """Each word's pronunciations alone, then those that its neighbours add, as in "May 5"; and the guessed words.
 
     A transcript's word stays one word, even where it is read as several, so that its ratings stay with it.
     """
-    found = {}
+    found, guessed = {}, set[str]()
     for written in words:
         first, *rest = pronounce(written, lexicon)
         tail = tuple(phone for word in rest for phone in word.variants[0])
         found[written] = [variant + tail for variant in first.variants]
-    for word in pronounce(" ".join(words), lexicon):
+        guessed |= {written} if any(word.guessed for word in (first, *rest)) else set()
+    for word in pronounce(" ".join(words), lexicon) if words else ():
         if word.text in found:
             found[word.text] = list(dict.fromkeys([*found[word.text], *word.variants]))
-    return found
+    return found, guessed
 
 
 def _check_length(words: Sequence[Variants], recording: Recording) -> None:
