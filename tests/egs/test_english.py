@@ -41,6 +41,7 @@ rounds = 4
 [posteriors.encoder]
 hidden = [64]
 folds = 2
+kept = 1
 epochs_per_round = [3]
 [scorer]
 members = 1

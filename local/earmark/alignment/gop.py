@@ -19,6 +19,11 @@ def phone_means(frames: np.ndarray, alignment: Alignment) -> np.ndarray:
     return pooled(np.add, frames, alignment.starts, alignment.ends) / lengths[:, None]
 
 
+def support(phone_posteriors: np.ndarray, alignment: Alignment, expected: np.ndarray) -> np.ndarray:
+    """Each aligned phone's own mean posterior."""
+    return phone_means(phone_posteriors, alignment)[np.arange(len(expected)), expected]
+
+
 def log_ratios(mean_log_posteriors: np.ndarray, expected: np.ndarray) -> np.ndarray:
     """(spoken phones, phones): how much likelier the expected phone is than each competitor, per frame."""
     return np.take_along_axis(mean_log_posteriors, expected[:, None], axis=1) - mean_log_posteriors

@@ -6,7 +6,7 @@ import numpy as np
 
 from earmark.alignment.aligner import Alignment
 from earmark.alignment.decoding import DecodeResult
-from earmark.alignment.gop import phone_means
+from earmark.alignment.gop import support
 from earmark.alignment.graph import Variants
 from earmark.alignment.posteriors import Posteriors
 from earmark.corpus.phones import PhoneSet
@@ -59,5 +59,4 @@ def fit(
 
 def phones_heard(alignment: Alignment, posteriors: Posteriors, phones: PhoneSet) -> np.ndarray:
     """How far each aligned phone is there at all, from 0 to 1."""
-    means = phone_means(posteriors.phone_posteriors, alignment)
-    return means[np.arange(len(means)), phones.numbers(alignment.symbols)] ** _FORGIVENESS
+    return support(posteriors.phone_posteriors, alignment, np.array(phones.numbers(alignment.symbols))) ** _FORGIVENESS

@@ -31,7 +31,7 @@ from earmark.training.tensors import arrays_of, tensors_of
 
 INPUTS = ("encoder", "fbank")
 _NATIVE_FILE = "native.safetensors"
-_REMINDER_EVERY = 3  # native recordings
+_NATIVES_EVERY = 3  # recordings
 
 
 def train(job: Job, data: Path, features: Path, alignments: Path, out: Path) -> None:
@@ -67,7 +67,6 @@ def _train(job: Job, data: Path, features: Path, hmm: GaussianStates, out: Path,
                 corpus.examples(corpus.dev, settings, out / SCRATCH / f"dev{job.number}.f16"),
                 out / SCRATCH,
                 seed=fold,
-                start=tensors_of(native) if name == "encoder" else None,
             )
             write_arrays(_path(out, name, fold), halved(arrays_of(network)))
 
@@ -99,11 +98,12 @@ class _Corpus:
         aligner, alignment, states = self._aligned[cut.id]
         marks = Scores.of_panel(utterance, len(alignment.symbols)).phone[:, 0]
         accepted = ~(marks < settings.least_accepted_score - 1e-3) if utterance.phones else None
-        return Example(store.load(cut, "fbank"), aligner, alignment, states, accepted)
+        is_vouched_for = utterance.native or not np.isnan(marks).all()
+        return Example(store.load(cut, "fbank"), aligner, alignment, states, accepted, is_vouched_for)
 
     def _worth_learning(self, cuts: Iterable[MonoCut]) -> list[MonoCut]:
-        """Spliced recordings are not of their text. A network that begins as the native one only needs reminding."""
-        every = _REMINDER_EVERY if self._native else 1
+        """Spliced recordings are not of their text. Beside a native network, these need few natives."""
+        every = _NATIVES_EVERY if self._native else 1
         numbered = ((number, cut, utterance_of(cut)) for number, cut in enumerate(cuts))
         return [cut for number, cut, u in numbered if not u.has_splices and (not u.native or number % every == 0)]
 
@@ -115,14 +115,11 @@ class Networks:
         paths = takewhile(Path.exists, (_path(folder, name, fold) for fold in count()))
         weights = list(map(read_arrays, paths))
         graph = acoustic_graph(PosteriorNetwork.restore(_settings(settings, name), tensors_of(weights[0])))
-        self._by_fold = self.all = [AcousticModel(graph, own) for own in weights]
+        self._by_fold = [AcousticModel(graph, own) for own in weights]
+        self.all = self._by_fold[: _settings(settings, name).kept or None]
         self._folds: dict[str, int] = json.loads(read_text(folder / name / "folds.json"))
-        self.native = None
-        if (folder / name / _NATIVE_FILE).exists():
-            self.native = AcousticModel(graph, read_arrays(folder / name / _NATIVE_FILE))
-            # They all began as the native network and stayed near it, so one network with their mean weights serves.
-            mean = {key: np.stack([own[key] for own in weights], dtype=np.float32).mean(axis=0) for key in weights[0]}
-            self.all = [AcousticModel(graph, halved(mean))]
+        native = folder / name / _NATIVE_FILE
+        self.native = AcousticModel(graph, read_arrays(native)) if native.exists() else None
 
     def holds_out(self, speaker: str) -> bool:
         return speaker in self._folds

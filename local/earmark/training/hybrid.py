@@ -1,6 +1,6 @@
 """Training the DNN-HMM: fit the network to an alignment, re-align with it, and go on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,6 +10,8 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from earmark.alignment.aligner import Aligner, Alignment
+from earmark.alignment.gop import LEAST_SUPPORT, support
+from earmark.alignment.posteriors import Posteriors
 from earmark.alignment.topology import STATES_PER_PHONE
 from earmark.features.frames import ENCODER_STRIDE
 from earmark.training.acoustic_network import Frames, PosteriorNetwork
@@ -28,6 +30,16 @@ class Example:
     alignment: Alignment
     states: np.ndarray  # (frames,)
     accepted: np.ndarray | None  # (phones,) whether the assessors accepted each; None where unrated
+    is_vouched_for: bool  # a native said it, or someone marked its phones
+
+    def realigned(self, posteriors: Posteriors) -> "Example":
+        """Speech that nobody vouches for teaches only those phones that the network can hear in it."""
+        alignment, states = self.aligner(posteriors.log_likelihoods)
+        accepted = self.accepted
+        if not self.is_vouched_for:
+            expected = states[alignment.starts] // STATES_PER_PHONE
+            accepted = support(posteriors.phone_posteriors, alignment, expected) >= LEAST_SUPPORT
+        return replace(self, alignment=alignment, states=states, accepted=accepted)
 
     def targets(self) -> np.ndarray:
         """A rejected phone is not an example of its class. Learning from it would teach the network the accent."""
@@ -49,8 +61,7 @@ class Examples:
         for example in self._examples:
             end = int(self.frames.last[start]) + 1
             posteriors = network.compute_posteriors(example.fbank, self.frames.encoder[start:end].numpy())
-            alignment, states = example.aligner(posteriors.log_likelihoods)
-            examples.append(replace(example, alignment=alignment, states=states))
+            examples.append(example.realigned(posteriors))
             start = end
         self._relabel(examples)
 
@@ -76,14 +87,10 @@ def train_network(
     dev: Examples,
     checkpoints: Path,
     seed: int,
-    start: Mapping[str, Tensor] | None = None,
 ) -> PosteriorNetwork:
-    """`start` holds the weights to begin with, if they are not to be random."""
     torch.manual_seed(seed)
     network = PosteriorNetwork(settings, examples.frames.encoder.shape[1], classes)
     network.fbank_mean, network.fbank_scale = examples.frames.fbank.mean(dim=0), examples.frames.fbank.std(dim=0)
-    if start:
-        network.load_state_dict(start)
 
     def batches(generator: np.random.Generator) -> list[np.ndarray]:
         return shuffled_batches(examples.draw(generator), settings.batch_size, generator)

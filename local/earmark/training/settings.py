@@ -21,6 +21,7 @@ class NetworkSettings(Section, frozen=True):
     encoder_offsets: tuple[int, ...] = (-2, 0, 2)  # encoder frames to splice; none for filter banks alone
     hidden: Annotated[tuple[Count, ...], Meta(min_length=1)] = (384, 384)
     folds: Count = 4  # networks; with several, each training speaker is scored by the one that never heard them
+    kept: Natural = 0  # of those networks, that score a new speaker; 0 is all, and fewer are faster
     epochs_per_round: Annotated[tuple[Count, ...], Meta(min_length=1)] = (1, 4)  # re-aligning between rounds
     batch_size: Count = 256  # pairs of frames
     learning_rate: Positive = 2e-3
