@@ -17,6 +17,8 @@ from earmark.feedback.letters import letter_spans
         ("six", "s i x x"),
         ("stopped", "s t o pp ed"),
         ("needed", "n ee d e d"),
+        ("need", "n ee d"),
+        ("guess", "gu e ss"),
         ("surgeon", "s ur ge o n"),
         ("page", "p a g"),
         ("Don’t", "D o n t"),

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import takewhile
 from typing import Literal, get_args
 
 from earmark.corpus.british import british
@@ -70,7 +69,6 @@ _WEAK_FORMS = {
     "you're": "Y ER0",
     "your": "Y ER0",
 }
-_USUALLY_WEAK = ("a", "the")
 
 
 def pronunciations(word: str, variants: Sequence[Pronunciation], accent: Accent) -> list[Pronunciation]:
@@ -78,24 +76,14 @@ def pronunciations(word: str, variants: Sequence[Pronunciation], accent: Accent)
     return list(_pronunciations(fold(word), tuple(map(tuple, variants)), accent))
 
 
+def has_weak_form(word: str) -> bool:
+    return fold(word) in _WEAK_FORMS
+
+
 def said_alone(word: str, variants: Sequence[Pronunciation]) -> list[Pronunciation]:
     """Without the weak forms, which belong in a sentence. Alone, they would let "add" pass for "had"."""
     strong = [variant for variant in variants if any(phone.endswith("1") for phone in variant)]
-    return strong if strong and fold(word) in _WEAK_FORMS else list(variants)
-
-
-def usual_form(word: str, variants: Sequence[Pronunciation], said: Pronunciation) -> Pronunciation:
-    """What to show a learner: the variant that was said, unless it is a weak form or a slurred one, as "twenny" is."""
-    strong = [variant for variant in variants if any(phone.endswith("1") for phone in variant)]
-    if strong and said not in strong and fold(word) not in _USUALLY_WEAK:
-        said = next((variant for variant in strong if without_stress(variant) == without_stress(said)), strong[0])
-    likelier = takewhile(lambda variant: variant != said, variants)
-    return next((full for full in likelier if full in strong and _drops_a_stop(said, full)), said)
-
-
-def _drops_a_stop(short: Pronunciation, full: Pronunciation) -> bool:
-    stops = (place for place, phone in enumerate(full) if phone in ("T", "D") and len(short) < len(full))
-    return any(without_stress(full[:place] + full[place + 1 :]) == without_stress(short) for place in stops)
+    return strong if strong and has_weak_form(word) else list(variants)
 
 
 def without_linking_r(variants: Sequence[Pronunciation]) -> list[Pronunciation]:

@@ -1,14 +1,17 @@
 """One sentence for the learner about a word. It names one fault, the worst, and claims no more than was heard."""
 
+import re
 from itertools import accumulate
 
 from earmark.corpus.phones import VOWELS
-from earmark.feedback.marks import FAULTS, mark_of, usual_sounds
-from earmark.feedback.sounds import Sound, sound
+from earmark.feedback.marks import mark_of, usual_sounds, worst_of
+from earmark.feedback.sounds import SPELT_O, Sound, sound
 from earmark.scoring.results import FLAGGED, Candidate, PhoneResult, WordResult
 
-SURE = 0.6  # the least probability at which a substitute is named
+SURE = 0.8  # the least probability at which a substitute is named; just below it, a third of them are wrong
+_VOWEL_LIKE = (*VOWELS, "L", "R", "W", "Y")
 _SEVERAL, _MOST = 2, 0.5  # with more than both flagged, the sounds may not have been matched to the right letters
+_LONE_O = re.compile("o(?![aoruw])", re.IGNORECASE)
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 
 
@@ -21,29 +24,36 @@ def advice(word: WordResult) -> str | None:
     if not (phone := worst_phone(word)):
         return None
     known = _sound(phone)
+    if known and phone.phone in SPELT_O and phone.letters and _LONE_O.match(word.word, phone.letters[0]):
+        known = known._replace(examples=SPELT_O[phone.phone])
     cure = f"; for {known.as_in(2, word.word)}, {known.tip}" if known else ""
     if word.guessed:
         return f"If “{word.word}” is said {_said(word)}, as its spelling suggests, {_fault(word, phone, 'it')}{cure}."
-    if is_garbled(word):
+    if _is_garbled(word):
         return f"Much of “{word.word}” was not clear, so say it slowly as {_said(word)}{cure}."
     fault = _fault(word, phone, f"“{word.word}”")
     return f"{fault[0].upper()}{fault[1:]}{cure}."
 
 
 def worst_phone(word: WordResult) -> PhoneResult | None:
-    """The sound that the advice is about: a flagged one before an accented one, and then the poorest match."""
-    faulty = [phone for phone in usual_sounds(word) if phone.verdict in FAULTS]
-    return min(faulty, key=lambda phone: (phone.verdict not in FLAGGED, phone.match or 0), default=None)
+    """The sound that the advice is about."""
+    return worst_of(usual_sounds(word))
 
 
 def substitute(phone: PhoneResult) -> Candidate | None:
-    """What was said in place of a mispronounced sound, if the model is sure enough to tell a learner so."""
-    likeliest = phone.candidates[0] if phone.verdict == "mispronounced" and phone.candidates else None
-    is_other = likeliest and likeliest.phone == phone.heard != phone.phone and (phone.match or 0) < SURE
-    return likeliest if likeliest and is_other and likeliest.probability >= SURE else None
+    """What was said in place of a mispronounced sound, if the model is sure enough to tell a learner so.
+
+    A vowel for a consonant, or the reverse, is a neighbouring sound that took this one's place in the alignment.
+    """
+    if phone.verdict != "mispronounced" or not phone.candidates:
+        return None
+    other = phone.candidates[0]
+    pair = {phone.phone, other.phone}
+    is_plausible = pair.isdisjoint(VOWELS) or pair.issubset(_VOWEL_LIKE)
+    return other if other.phone == phone.heard != phone.phone and other.probability >= SURE and is_plausible else None
 
 
-def is_garbled(word: WordResult) -> bool:
+def _is_garbled(word: WordResult) -> bool:
     return sum(phone.verdict in FLAGGED for phone in word.phones) > max(_SEVERAL, _MOST * len(word.phones))
 
 

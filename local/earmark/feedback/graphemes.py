@@ -26,10 +26,10 @@ UH: oo u oul | o ou eu ure our oor
 UW: oo u o ew ue ou ui | oe ough eu wo ieu ooh oeu ua
 B: b bb | pb bh
 CH: ch tch t ti+ | c cc cz tsch te+
-D: d dd ed$ | t tt dh
+D: d dd | ed$ t tt dh
 DH: th |
 F: f ff ph | gh pph v
-G: g gg | gu gue gh c
+G: g gg gu+ | gue gh c
 HH: h | wh j
 JH: j g dge dg ge+ gi+ | d dj gg di+ ch
 K: c k ck q ch cc | qu que cq kh kk cch x g cqu
@@ -41,7 +41,7 @@ P: p pp | ph
 R: r rr wr | rh rrh
 S: s ss c | sc ps st z sw x cc tz zz
 SH: sh ti+ ci+ ssi+ si+ sci+ ce+ | ch s ss c t sch sc x
-T: t tt ed$ | bt th pt d ct tte cht z
+T: t tt | ed$ bt th pt d ct tte cht z
 TH: th | h tth
 V: v | f vv ph w
 W: w wh u | o ou

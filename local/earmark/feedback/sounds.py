@@ -7,7 +7,7 @@ from earmark.corpus.phones import base_phone
 
 # The examples have the sound in British and American English alike. A tip follows "for /x/ as in ...,".
 _TABLE = """
-AA  father calm spa    | open your mouth wide, and keep your tongue low and back
+AA  father calm car    | open your mouth wide, and keep your tongue low and back
 AE  cat hand apple     | drop your jaw, spread your lips and keep your tongue low and forward
 AH  cup sun bus        | half open your mouth, relax your lips and keep it short
 AH0 about sofa support | relax your whole mouth, and keep it short and weak
@@ -70,6 +70,8 @@ def _row(line: str) -> tuple[str, Sound]:
 
 
 SOUNDS = dict(map(_row, _TABLE.strip().splitlines()))
+# Spelt with a lone o, these two are another vowel in Britain, so only words of the same kind are safe examples.
+SPELT_O = {"AA": ("hot", "stop", "box"), "AO": ("dog", "long", "off")}
 _BY_IPA = {(entry.phone, entry.ipa): entry for entry in SOUNDS.values()}
 
 

@@ -1,11 +1,11 @@
 """A result's words and sounds in IPA, and the letters that spell each sound."""
 
-from earmark.corpus.accents import usual_form
 from earmark.corpus.ipa import phone_ipa, to_ipa
 from earmark.corpus.lexicon import Lexicon, Pronunciation
 from earmark.corpus.phones import PhoneSet, without_stress
 from earmark.corpus.word import Word
 from earmark.feedback.letters import letter_spans
+from earmark.feedback.usual_form import usual_form
 from earmark.scoring.results import WordResult
 
 

@@ -10,13 +10,13 @@ from earmark.alignment.aligner import Alignment
 from earmark.alignment.competitors import ABSENT
 from earmark.alignment.decoding import DecodeResult, Insertion
 from earmark.alignment.posteriors import Posteriors
-from earmark.corpus.accents import usual_form
 from earmark.corpus.lexicon import Pronunciation
 from earmark.corpus.phones import PhoneSet, base_phone
 from earmark.corpus.text import Word
 from earmark.corpus.utterance import SENTENCE_ASPECTS, WORD_ASPECTS
 from earmark.features.frames import FRAME_SECONDS
 from earmark.feedback.transcription import ipa_of
+from earmark.feedback.usual_form import usual_form
 from earmark.scoring.model import Model
 from earmark.scoring.prediction import Prediction
 from earmark.scoring.results import Candidate, PhoneResult, SentenceScores, Verdict, WordResult
