@@ -22,7 +22,7 @@ def read(corpus):
         return Utterance(id, audio if audio.endswith("|") else str(corpus / audio), speaker, list(words), **more)
 
     for speaker in ("s1", "s2", "s3"):
-        yield utterance(f"fine {speaker}", f"{speaker}.wav", speaker, words=["Either,", "2nd", "Blorp"])
+        yield utterance(f"fine {speaker}", f"{speaker}.wav", speaker, words=["Either,", "[laughs]", "2nd", "Blorp"])
     yield utterance("fine test", "t.wav", "t", split="test", phones=[["g", "o2"]])
     yield utterance("missing", "nowhere.wav")
     yield utterance("corrupt", "corrupt.wav")
@@ -71,6 +71,7 @@ def test_each_fault_is_listed_by_id_and_the_rest_is_kept(tmp_path):
     kept, language = read_utterances(tmp_path / "valid"), Language(tmp_path / "valid")
     assert sorted(utterance.split for utterance in kept) == ["dev", "test", "train", "train"]
     assert {variant[0] for variant in language.variants(kept[0])[0]} == {"IY1", "AY1"}
+    assert kept[0].words == ["Either,", "2nd", "Blorp"]
     assert {"o2", "IY"} <= set(language.phones.names)
 
 

@@ -135,7 +135,7 @@ class Marks:
 
     def _places(self, table: Path, kind: str, cell: str, items: Sequence[str]) -> list[int]:
         def plain(item: str) -> str:
-            return fold(base_phone(item.upper()) if kind == "phone" else item).strip('.,;:!?"“”')
+            return fold(base_phone(item.upper()) if kind == "phone" else item).strip('.,;:!?"“”[]')
 
         if (table, kind) in self._first:
             found = [place for place in [int(cell) - self._first[table, kind]] if place < len(items)]

@@ -10,13 +10,13 @@ import pandas as pd
 
 from earmark.config import Section
 from earmark.console import log
-from earmark.corpus.lexicon import Lexicon, fold
+from earmark.corpus.lexicon import fold
 from earmark.corpus.mark_sheets import FIELDS, KNOWN, read_sheet
 from earmark.corpus.marks import LEVELS, Marks
+from earmark.corpus.notes import transcript_words
 from earmark.corpus.phones import ARPABET, without_stress
 from earmark.corpus.scales import Scale
 from earmark.corpus.split import split_named_in
-from earmark.corpus.text import written_words
 from earmark.corpus.utterance import Rating, Rejection, Utterance
 from earmark.errors import InputError
 
@@ -83,7 +83,7 @@ class Sheets:
         if "audio" in fields and base is None:
             utterance.audio = str(rows[0][0].parent / fields["audio"])
         if "text" in fields:
-            utterance.words = written_words(fields["text"], Lexicon({}))
+            utterance.words = transcript_words(fields["text"])
         if "phones" in fields:
             utterance.phones = [word.split() for word in fields["phones"].split("|")]
         if "split" in fields:

@@ -11,6 +11,7 @@ from earmark.alignment.graph import Variants
 from earmark.console import log
 from earmark.corpus import leaks
 from earmark.corpus.lexicon import Lexicon
+from earmark.corpus.notes import without_notes
 from earmark.corpus.phones import PhoneSet
 from earmark.corpus.rejections import REJECTED, read_rejections, write_rejections
 from earmark.corpus.settings import ValidationSettings
@@ -40,6 +41,9 @@ def validate(job: Job, raw: Path, out: Path) -> None:
         (own := Lexicon.read(own_path)).write(out / OWN_LEXICON)
         lexicon = own.completed()
 
+    transcribed, utterances = utterances, [without_notes(utterance, lexicon) for utterance in utterances]
+    if noted := [before.id for before, after in zip(transcribed, utterances, strict=True) if before is not after]:
+        log(f"Notes in brackets are not speech, and were left out of {len(noted)} transcripts, such as {noted[0]}'s.")
     digests = read_audio_digests(raw)
     leaked = leaks.across_splits(utterances, digests)
     kept: list[Utterance] = []
