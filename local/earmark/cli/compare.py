@@ -14,7 +14,7 @@ from earmark.io.files import PAGE, guard_outputs
 @click.argument("experts", nargs=-1)
 @click.argument("text")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of tables.")
-@click.option("--html", type=FILE, help="Write a self-contained page.")
+@click.option("--html", type=FILE, help="Write a self-contained page, which plays the recordings.")
 @click.option(
     "--recogniser", help="A character CTC model on the Hugging Face hub, or its folder, for another language."
 )
@@ -33,7 +33,7 @@ def compare(
     from earmark.comparison import display as views
     from earmark.comparison.comparer import Comparer
 
-    result = (Comparer(recogniser) if recogniser else Comparer()).compare(learner, experts, text)
+    result, audio = (Comparer(recogniser) if recogniser else Comparer()).compare_with_audio(learner, experts, text)
     if as_json:
         click.echo(msgspec.json.format(msgspec.json.encode(result), indent=0).decode())
     else:
@@ -41,4 +41,4 @@ def compare(
     if result.message:
         click.echo(result.message, err=True)
     if html:
-        views.write_page(html, result)
+        views.write_page(html, result, audio)

@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,10 +13,20 @@ from earmark.corpus import numerals
 from earmark.corpus.abbreviations import SYMBOLS
 from earmark.corpus.lexicon import Lexicon, fold
 from earmark.corpus.pronouncer import is_spoken
-from earmark.corpus.text import written_words
+from earmark.corpus.text import in_brackets, written_words
 from earmark.errors import InputError
 
 _FIGURES = re.compile(r"[^\sa-z]*\d[^\sa-z]*(?:st|nd|rd|th|s)?(?![a-z])|\d+")
+
+
+class SpeltWord(NamedTuple):
+    written: str
+    spelt: list[str]  # a figure or a compound is several words to the recogniser
+    optional: bool  # it is in brackets, and may be a note such as [laughs]
+
+
+def all_spelt(words: Iterable[SpeltWord]) -> list[str]:
+    return [part for word in words for part in word.spelt]
 
 
 class Alphabet:
@@ -26,8 +38,16 @@ class Alphabet:
 
     def spell(self, text: str) -> list[str]:
         """The words in lower case, without punctuation."""
-        words = " ".join("".join(self._letters_of(word)) for word in written_words(text, Lexicon({}))).split()
-        if not words:
+        return all_spelt(self.words_of(text))
+
+    def words_of(self, text: str) -> list[SpeltWord]:
+        """Those that have letters. A note in another script cannot have been read, so it is left out."""
+        words = []
+        for written, is_aside in zip(written_words(text, Lexicon({})), in_brackets(text, Lexicon({})), strict=True):
+            with suppress(*[InputError] if is_aside else []):
+                if spelt := "".join(self._letters_of(written)).split():
+                    words.append(SpeltWord(written, spelt, is_aside))
+        if all(word.optional for word in words):
             raise InputError("The text has no words. Give the words that the speaker was asked to read.")
         return words
 
@@ -40,9 +60,13 @@ class Alphabet:
         """Empty for the blank."""
         return "" if column == self.blank else self._letters.get(column, "")
 
-    def transcript(self, log_probabilities: np.ndarray) -> str:
-        """Greedy CTC decoding."""
-        return " ".join("".join(self.letter(best) for best, _ in groupby(log_probabilities.argmax(axis=1))).split())
+    def decode(self, log_probabilities: np.ndarray) -> list[tuple[str, int, int]]:
+        """Greedy CTC decoding: each word, with the frames of its first letter and its last."""
+        best = log_probabilities.argmax(axis=1)
+        spikes = [(self.letter(best[frame]), frame) for frame in np.flatnonzero(np.diff(best, prepend=-1)).tolist()]
+        runs = groupby((spike for spike in spikes if spike[0]), lambda spike: spike[0].isspace())
+        words = [list(run) for is_space, run in runs if not is_space]
+        return [("".join(letter for letter, _ in word), word[0][1], word[-1][1]) for word in words]
 
     def _letters_of(self, written: str) -> Iterator[str]:
         for character in self._read_out(fold(written)) if self._english else fold(written):

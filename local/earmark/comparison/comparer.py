@@ -1,14 +1,17 @@
 """`earmark.Comparer`: two recordings of a text in, their distance at every character out."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property, partial
 from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from earmark.comparison.alphabet import all_spelt
 from earmark.comparison.contrast import Expert, contrast
+from earmark.comparison.reading import reading, without_unread
 from earmark.comparison.recogniser import Recogniser, Recognition
 from earmark.comparison.results import Comparison
 from earmark.comparison.settings import ENGLISH_RECOGNISER
@@ -34,28 +37,43 @@ class Comparer:
         self, learner: Source, experts: Source | Sequence[Source] | None, text: str, *, sample_rate: int | None = None
     ) -> Comparison:
         """With no expert, one is synthesised. `sample_rate` is that of any arrays. Bad input raises `InputError`."""
-        words = self.recogniser.alphabet.spell(text)
-        own = self.recognise(with_rate(learner, sample_rate), words)
-        heard = [
-            Expert(name_of(source, f"expert {number}"), self.recognise(with_rate(source, sample_rate), words))
-            for number, source in enumerate(_each(experts), 1)
-        ] or [Expert(f"the voice {VOICE}", self.synthesised(words), synthesised=True)]
-        return contrast(text, words, own, heard, self.recogniser.alphabet)
+        return self.compare_with_audio(learner, experts, text, sample_rate=sample_rate)[0]
+
+    def compare_with_audio(
+        self, learner: Source, experts: Source | Sequence[Source] | None, text: str, *, sample_rate: int | None = None
+    ) -> tuple[Comparison, list[np.ndarray]]:
+        """Also gives the samples, for a page to play: the learner's, and then each expert's."""
+        written, sources = self.recogniser.alphabet.words_of(text), _each(experts)
+        audio = [read_audio(with_rate(source, sample_rate)) for source in (learner, *sources)]
+        with _naming(learner):
+            frames, duration = self.recogniser.log_probabilities(audio[0]), len(audio[0]) / SAMPLE_RATE
+            written = without_unread(written, partial(self.recogniser.aligned, frames, duration))
+            own = self.recogniser.aligned(frames, duration, words := all_spelt(written))
+        heard = []
+        for number, (source, samples) in enumerate(zip(sources, audio[1:], strict=True), 1):
+            with _naming(source):
+                heard.append(Expert(name_of(source, f"expert {number}"), self.recogniser.recognise(samples, words)))
+        if not heard:
+            audio.append(self._say(words))
+            heard.append(Expert(f"the voice {VOICE}", self.recogniser.recognise(audio[1], words), synthesised=True))
+        result = contrast(text, words, own, heard, self.recogniser.alphabet)
+        result.reading = reading(written, result.characters, own, [expert.recognition for expert in heard])
+        return result, audio
 
     def recognise(self, audio: Source, words: Sequence[str]) -> Recognition:
         samples = read_audio(audio)
-        try:
+        with _naming(audio):
             return self.recogniser.recognise(samples, words)
-        except InputError as error:
-            raise InputError(f"{name_of(audio)}: {error}") from error
 
     def synthesised(self, words: Sequence[str]) -> Recognition:
+        return self.recogniser.recognise(self._say(words), words)
+
+    def _say(self, words: Sequence[str]) -> np.ndarray:
         if not self.recogniser.is_english:
             raise InputError("An expert can be synthesised only for the English recogniser. Give a recording of one.")
         phones = [word.variants[0] for word in pronounce(" ".join(words), Lexicon.english())]
         breaths = (phones[first : first + _WORDS_IN_A_BREATH] for first in range(0, len(phones), _WORDS_IN_A_BREATH))
-        speech = np.concatenate([np.pad(self._voice.say(breath), _PAUSE_SAMPLES) for breath in breaths])
-        return self.recogniser.recognise(speech, words)
+        return np.concatenate([np.pad(self._voice.say(breath), _PAUSE_SAMPLES) for breath in breaths])
 
     @cached_property
     def _voice(self) -> "Voice":
@@ -69,6 +87,14 @@ def compare(
 ) -> Comparison:
     """One comparison with the English recogniser. For many, keep a `Comparer`."""
     return Comparer().compare(learner, experts, text, sample_rate=sample_rate)
+
+
+@contextmanager
+def _naming(audio: Source) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{name_of(audio)}: {error}") from error
 
 
 def _each(sources: Any) -> Sequence[Source]:

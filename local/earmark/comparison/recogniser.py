@@ -32,6 +32,7 @@ class Recognition(Struct):
     distributions: list[list[float]]  # (letters, alphabet) log probabilities
     starts: list[float]
     ends: list[float]
+    transcript_times: list[tuple[float, float]] = []  # of the first and last letters of each of its words
 
     def log_probabilities(self) -> np.ndarray:
         return np.array(self.distributions)
@@ -58,12 +59,19 @@ class Recogniser:
 
     def recognise(self, samples: np.ndarray, words: Sequence[str]) -> Recognition:
         """`words` are as `alphabet.spell` gives them."""
-        frames, (columns, is_letter) = self.log_probabilities(samples), self.alphabet.columns(words)
+        return self.aligned(self.log_probabilities(samples), len(samples) / SAMPLE_RATE, words)
+
+    def aligned(self, frames: np.ndarray, duration: float, words: Sequence[str]) -> Recognition:
+        """`frames` are a recording's `log_probabilities`, which do not depend on the text."""
+        (columns, is_letter), hop = self.alphabet.columns(words), self._hop_samples / SAMPLE_RATE
         kept = kept_frames(frames, columns, align(frames, columns, self.alphabet.blank))
-        starts = kept * self._hop_samples / SAMPLE_RATE
-        ends = np.minimum(np.append(starts[1:], len(samples) / SAMPLE_RATE), starts + _LONGEST_CHARACTER_SECONDS)
+        starts = kept * hop
+        ends = np.minimum(np.append(starts[1:], duration), starts + _LONGEST_CHARACTER_SECONDS)
         kinds = columns, frames[kept].astype(float).round(5), starts.round(2), ends.round(2)
-        return Recognition(self.alphabet.transcript(frames), *(kind[is_letter].tolist() for kind in kinds))
+        heard = self.alphabet.decode(frames)
+        recognition = Recognition(" ".join(word for word, *_ in heard), *(kind[is_letter].tolist() for kind in kinds))
+        recognition.transcript_times = [(round(first * hop, 2), round(last * hop, 2)) for _, first, last in heard]
+        return recognition
 
     def log_probabilities(self, samples: np.ndarray) -> np.ndarray:
         """(frames, alphabet), with the blank."""

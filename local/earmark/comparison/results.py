@@ -29,6 +29,20 @@ class ExpertResult(Struct, kw_only=True):
     poor: bool
 
 
+class ComparedWord(Struct, kw_only=True):
+    """A word as it was written, or one that the learner added."""
+
+    word: str
+    extra: bool = False  # it is not in the text, so it has only its times
+    start: float
+    end: float
+    characters: tuple[int, int] = (0, 0)  # a half-open span of `characters`
+    flagged: bool = False  # one of them is
+    expert: int | None = None  # the one whom most of them met
+    expert_start: float | None = None
+    expert_end: float | None = None
+
+
 class Comparison(Struct, kw_only=True):
     text: str
     words: list[str]
@@ -36,4 +50,5 @@ class Comparison(Struct, kw_only=True):
     message: str | None
     experts: list[ExpertResult]
     characters: list[CharacterResult]
+    reading: list[ComparedWord] = []
     format: int = FORMAT_VERSION
