@@ -33,18 +33,11 @@ def test_json_textgrid_and_page(clip, tmp_path):
     assert (result["id"], result["text"], result["status"], result["message"]) == ("clip 1", TEXT, "ok", None)
     assert list(result["scores"]) == ["accuracy", "fluency", "prosody", "completeness", "total"]
     word = result["words"][0]
-    assert list(word) == ["word", "start", "end", "verdict", "guessed", "accuracy", "stress", "total", "phones"]
-    assert list(word["phones"][0]) == [
-        "phone",
-        "start",
-        "end",
-        "score",
-        "match",
-        "gop",
-        "verdict",
-        "heard",
-        "assessors",
-    ]
+    assert word.keys() >= {"word", "start", "end", "verdict", "guessed", "accuracy", "stress", "total", "advice"}
+    phone = word["phones"][0]
+    assert phone.keys() >= {"phone", "start", "end", "score", "match", "gop", "verdict", "heard", "assessors"}
+    assert (word["ipa"], phone["ipa"], phone["letters"]) == ("ðoʊz", "ð", [0, 2])
+    assert phone["candidates"][0] == {"phone": "DH", "ipa": "ð", "probability": phone["match"]}
     grid = openTextgrid(str(tmp_path / "a.TextGrid"), includeEmptyIntervals=False)
     assert tuple(grid.getTier("words").entries[0]) == (word["start"], word["end"], "Those")
     page = (tmp_path / "a.html").read_text()
