@@ -28,6 +28,13 @@ class Averages:
         )
         return cls(len(scored), len(results) - len(scored), scores, pace)
 
+    @classmethod
+    def across(cls, pupils: Sequence["Averages"]) -> "Averages":
+        """Each pupil counts once, however much they read and however long it took them."""
+        scores = {name: _mean((own.scores[name], 1) for own in pupils) for name in SENTENCE_SCORES}
+        pace = _mean((own.pace, 1) for own in pupils)
+        return cls(sum(own.scored for own in pupils), sum(own.unscored for own in pupils), scores, pace)
+
     @property
     def total(self) -> float | None:
         return self.scores["total"]

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from msgspec.structs import replace
 
@@ -16,15 +16,13 @@ from earmark.feedback.tallies import Tally, judged_words, tally_sounds
 from earmark.scoring.results import Assessment
 
 SOUNDS_TO_PRACTISE = 3
-_MOST_PROBLEMS = 10  # sounds, and words
+_MOST_SOUNDS, _MOST_WORDS = 5, 10  # of the class's
 _FEWEST_FOR_A_WORD = 3  # pupils
 _TRIES_TO_TELL = 100  # about four sentences. With fewer, most sounds have not come up often enough to be named.
 
 
 @dataclass(frozen=True)
-class Group:
-    """Some recordings: a pupil's, or the whole class's."""
-
+class Pupil:
     name: str
     results: list[Assessment]
     dates: Dates  # the class's
@@ -44,8 +42,6 @@ class Group:
     def tallies(self) -> dict[Sound, Tally]:
         return tally_sounds(self.results)
 
-
-class Pupil(Group):
     @cached_property
     def troubles(self) -> list[Tally]:
         """Every sound with enough evidence against it, the worst first."""
@@ -72,7 +68,7 @@ class Pupil(Group):
     def change(self) -> float | None:
         """In the total, from the pupil's first date to their latest."""
         totals = [averages.total for averages in self.by_date.values() if averages.total is not None]
-        return totals[-1] - totals[0] if self.dates.in_order and len(totals) > 1 else None
+        return round(totals[-1] - totals[0], 1) if self.dates.in_order and len(totals) > 1 else None
 
     def lately(self, tally: Tally) -> str:
         """The slips of the latest date, which show whether a sound has been put right."""
@@ -93,7 +89,11 @@ class HardWord(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Gradebook(Group):
+class Gradebook:
+    name: ClassVar[str] = "Whole class"
+    results: list[Assessment]
+    dates: Dates
+    strictness: str
     assessor: str | None  # whose marks they are, if not the panel's
     notes: list[str]  # about the list
 
@@ -109,7 +109,7 @@ class Gradebook(Group):
         days = usual_spellings(result.date for result in results)
         tidy = [replace(each, speaker=names[each.speaker] or NO_NAME, date=days[each.date] or None) for each in results]
         dates = ordered_dates(result.date for result in tidy)
-        return cls("Whole class", tidy, dates, strictness, assessor, [*notes, *_remarks(tidy, dates)])
+        return cls(tidy, dates, strictness, assessor, [*notes, *_remarks(tidy, dates)])
 
     @cached_property
     def pupils(self) -> list[Pupil]:
@@ -118,17 +118,25 @@ class Gradebook(Group):
         return [Pupil(name, results, self.dates, self.strictness) for name, results in own.items()]
 
     @cached_property
+    def averages(self) -> Averages:
+        return Averages.across([pupil.averages for pupil in self.pupils])
+
+    @cached_property
+    def by_date(self) -> dict[str, Averages]:
+        read = {date: [p.by_date[date] for p in self.pupils if date in p.by_date] for date in self.dates.labels}
+        return {date: Averages.across(pupils) for date, pupils in read.items() if pupils}
+
+    @cached_property
     def common_sounds(self) -> list[CommonSound]:
         """Those that trouble two pupils or more, or the class as a whole even without the pupil who slipped most."""
         common = []
-        for key, tally in self.tallies.items():
+        for key in sorted({key for pupil in self.pupils for key in pupil.tallies}):
             own = [pupil.tallies[key] for pupil in self.pupils if key in pupil.tallies]
-            others = sorted(own, key=lambda each: each.slips)[:-1]
-            rest = Tally(key, [each for other in others for each in other.tries])
+            rest = Tally.joined(key, sorted(own, key=lambda each: each.slips)[:-1])
             troubled = [pupil for pupil in self.pupils if any(each.sound == key for each in pupil.troubles)]
             if len(troubled) > 1 or rest.shows_trouble(self.strictness):
-                common.append(CommonSound(tally, troubled))
-        return sorted(common, key=lambda each: (-len(each.pupils), -each.tally.urgency))[:_MOST_PROBLEMS]
+                common.append(CommonSound(Tally.joined(key, own), troubled))
+        return sorted(common, key=lambda each: (-len(each.pupils), -each.tally.urgency))[:_MOST_SOUNDS]
 
     @cached_property
     def hard_words(self) -> list[HardWord]:
@@ -147,7 +155,7 @@ class Gradebook(Group):
                 ((each, 1) for each in missed.values()), self.strictness
             ):
                 hard.append(HardWord(spelling, ipa[spelling], names, len(readers)))
-        return sorted(hard, key=lambda each: (-len(each.missed_by), each.readers, each.word))[:_MOST_PROBLEMS]
+        return sorted(hard, key=lambda each: (-len(each.missed_by), each.readers, each.word))[:_MOST_WORDS]
 
 
 def _grouped(results: Iterable[Assessment], key: Callable[[Assessment], str]) -> dict[str, list[Assessment]]:

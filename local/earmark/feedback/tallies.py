@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from earmark.feedback.advice import substitute
@@ -24,10 +24,14 @@ class Try(NamedTuple):
         return self.phone.verdict != "correct"
 
 
-@dataclass
+@dataclass(frozen=True)
 class Tally:
     sound: Sound
-    tries: list[Try] = field(default_factory=list)
+    tries: list[Try]
+
+    @classmethod
+    def joined(cls, sound: Sound, tallies: Iterable["Tally"]) -> "Tally":
+        return cls(sound, [each for tally in tallies for each in tally.tries])
 
     @property
     def symbols(self) -> str:

@@ -11,9 +11,7 @@ PACE = "Words correct a minute"
 CHANGE = "Change in total"
 NO_COMMON_SOUND = "No sound is a problem for several pupils."
 NO_HARD_WORD = "No word was mispronounced by enough pupils to stand out."
-PROGRESS = (
-    "Compare dates on which texts of like difficulty were read. The class's figure is of those who read that day."
-)
+PROGRESS = "Compare dates with texts of like difficulty. The class's figure is the mean of those who read that day."
 TERMS = {
     **{meaning.heading: meaning.explanation for meaning in SENTENCE_SCORES.values()},
     PACE: "words that were read with no wrong sound, for each minute from the first word to the last",
@@ -54,11 +52,12 @@ def class_means(book: Gradebook) -> list[str]:
     scores = [(meaning, own.scores[name]) for name, meaning in SENTENCE_SCORES.items()]
     means = [f"{meaning.label.lower()} {meaning.shown(value)}" for meaning, value in scores if value is not None]
     means += [] if own.pace is None else [f"{own.pace:.0f} {PACE.lower()}"]
-    return [f"Over all recordings: {'; '.join(means)}."] if means else []
+    return [f"On average: {'; '.join(means)}."] if means else []
 
 
 def who(pupils: Sequence[Pupil]) -> str:
-    return ", ".join(pupil.name for pupil in pupils) or "No one pupil has enough slips, but the class has"
+    names = ", ".join(pupil.name for pupil in pupils)
+    return f"{counted(len(pupils), 'pupil')}: {names}" if pupils else "Spread over the class"
 
 
 def heading(result: Assessment) -> str:
@@ -67,4 +66,4 @@ def heading(result: Assessment) -> str:
 
 
 def signed(change: float) -> str:
-    return f"{change:+.1f}".replace("-", "−") if round(change, 1) else "0.0"
+    return f"{change:+.1f}".replace("-", "−") if change else "0.0"

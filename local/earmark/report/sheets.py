@@ -17,16 +17,18 @@ Cell = str | float | date | None
 
 # With quote_prefix, a name such as =SUM(A1) stays text even after its cell is edited.
 _STYLES: dict[str, dict[str, Any]] = {
-    "text": {"text_wrap": True, "quote_prefix": True},
+    "text": {"align": "left", "indent": 1, "text_wrap": True, "quote_prefix": True},
     "count": {"num_format": "0"},
     "score": {"num_format": "0.0"},
     "change": {"num_format": "+0.0;-0.0;0.0"},
     "share": {"num_format": "0%"},
-    "date": {"num_format": "yyyy-mm-dd", "align": "left"},
-    "title": {"bold": True, "font_size": 14, "font_color": "#1f5f9e"},
+    "date": {"num_format": "yyyy-mm-dd"},
 }
+_CELL = {"align": "center", "valign": "top"}
 _HEADER = {"bold": True, "text_wrap": True, "bg_color": "#e8eef5", "bottom": 1, "valign": "bottom"}
+_TITLE = {"bold": True, "font_size": 14, "font_color": "#1f5f9e"}
 _LINE_POINTS, _MOST_LINES = 15, 6
+_MARGIN = 2  # characters, for the indent
 _PROPERTIES = "docProps/core.xml"
 
 
@@ -41,26 +43,27 @@ class Sheet:
 
     def __init__(self, book: xlsxwriter.Workbook, name: str) -> None:
         self.book, self.cells, self.row = book, book.add_worksheet(name), 0
-        self._styles = {name: book.add_format({"valign": "top", **style}) for name, style in _STYLES.items()}
-        self._headers = {
-            side: book.add_format(_STYLES["date"] | _HEADER | {"align": side, "quote_prefix": True})
-            for side in ("left", "right")
-        }
+        self._styles = {name: book.add_format(_CELL | style) for name, style in _STYLES.items()}
+        self._text_header = book.add_format(_STYLES["text"] | _HEADER)
+        self._other_header = book.add_format(_CELL | _STYLES["date"] | _HEADER | {"quote_prefix": True})
         self.cells.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
         self.cells.set_landscape()
         self.cells.fit_to_pages(1, 0)
 
+    def set_widths(self, columns: Sequence[Column]) -> None:
+        for place, column in enumerate(columns):
+            self.cells.set_column(place, place, column.width + _MARGIN)
+
     def lone_table(self, columns: Sequence[Column], rows: Iterable[Sequence[Cell]]) -> None:
         """One that has the sheet to itself, so that it can be sorted, filtered and read by a program."""
-        for place, column in enumerate(columns):
-            self.cells.set_column(place, place, column.width)
+        self.set_widths(columns)
         self.table(columns, rows)
         self.cells.autofilter(0, 0, self.row - 1, len(columns) - 1)
         self.cells.freeze_panes(1, 1)
         self.cells.repeat_rows(0)
 
     def table(self, columns: Sequence[Column], rows: Iterable[Sequence[Cell]]) -> None:
-        headers = [self._headers["left" if column.style in ("text", "date") else "right"] for column in columns]
+        headers = [self._text_header if column.style == "text" else self._other_header for column in columns]
         self._add_row([column.heading for column in columns], columns, headers)
         self.rows(columns, rows)
 
@@ -71,7 +74,7 @@ class Sheet:
     def title(self, text: str) -> None:
         """With an empty row above it, unless it is the first."""
         self.row += bool(self.row)
-        self.cells.write_string(self.row, 0, text, self._styles["title"])
+        self.cells.write_string(self.row, 0, text, self.book.add_format(_TITLE))
         self.row += 1
 
     def paragraph(self, text: str, across: Sequence[Column]) -> None:
@@ -84,7 +87,7 @@ class Sheet:
             if isinstance(cell, date):
                 self.cells.write_datetime(self.row, place, cell, style)
             elif isinstance(cell, int | float):
-                self.cells.write_number(self.row, place, round(cell, 2), style)
+                self.cells.write_number(self.row, place, round(cell, 3), style)
             elif cell:
                 self.cells.write_string(self.row, place, cell, style)
                 lines = max(lines, _lines(cell, column.width))

@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
+from earmark.corpus.utterance import BEST_SCORE
 from earmark.feedback.averages import Averages
 from earmark.feedback.gradebook import SOUNDS_TO_PRACTISE, Gradebook, Pupil
 from earmark.feedback.meanings import SCALE, SENTENCE_SCORES
@@ -13,9 +14,9 @@ from earmark.report import class_words as words
 from earmark.report.sheets import Cell, Column, Sheet, workbook
 from earmark.scoring.results import Assessment
 
-_PUPIL, _PACE = Column("Pupil", width=22), Column(words.PACE, "count", 15)
+_PUPIL, _PACE = Column("Pupil", width=22), Column(words.PACE, "count", 14)
 _SCORES = [
-    Column(meaning.heading, "share" if meaning.best == 1 else "score", 15 if meaning.best == 1 else 12)
+    Column(meaning.heading, "share" if meaning.best == 1 else "score", 13 if meaning.best == 1 else 10)
     for meaning in SENTENCE_SCORES.values()
 ]
 _SOUND = [Column("Sound", width=28), Column("Slips", "count", 9), Column("Tries", "count", 9)]
@@ -47,7 +48,7 @@ def _pupils(sheet: Sheet, book: Gradebook) -> None:
         own = pupil.averages
         return [pupil.name, own.scored, own.unscored, *own.scores.values(), own.pace, pupil.change, *sounds]
 
-    columns = [_PUPIL, Column("Recordings scored", "count"), Column("Not scored", "count", 9), *_SCORES, _PACE]
+    columns = [_PUPIL, Column("Recordings scored", "count", 10), Column("Not scored", "count", 7), *_SCORES, _PACE]
     columns += [Column(words.CHANGE, "change", 10)]
     columns += [Column(f"Sound to practise {number + 1}", width=26) for number in range(SOUNDS_TO_PRACTISE)]
     _marked_table(sheet, book, columns, list(map(row, book.pupils)))
@@ -64,7 +65,7 @@ def _recordings(sheet: Sheet, book: Gradebook) -> None:
         text = f"(free speech) {result.text}" if result.transcribed else result.text
         return [*about, *own.scores.values(), own.pace, text, *missed, result.message]
 
-    columns = [_PUPIL, Column("Date", "date"), Column("Recording", width=20), Column("Status", width=18), *_SCORES]
+    columns = [_PUPIL, Column("Date", "date"), Column("Recording", width=24), Column("Status", width=18), *_SCORES]
     columns += [_PACE, Column("Text", width=60), Column("Words with a wrong sound", width=30)]
     columns += [Column("Words not heard", width=24), Column("Note", width=60)]
     _marked_table(sheet, book, columns, list(map(row, book.results)))
@@ -94,8 +95,7 @@ def _about(tally: Tally) -> list[Cell]:
 
 def _class(sheet: Sheet, book: Gradebook) -> None:
     columns = [*_SOUND[:3], Column("Pupils to practise it", width=40), *_SOUND[3:]]
-    for place, column in enumerate(columns):
-        sheet.cells.set_column(place, place, column.width)
+    sheet.set_widths(columns)
     sheet.cells.hide_gridlines(2)
 
     def section(title: str, *paragraphs: str) -> None:
@@ -119,12 +119,14 @@ def _class(sheet: Sheet, book: Gradebook) -> None:
             ],
         )
     section("What the figures mean", *(f"{term}: {meaning}." for term, meaning in words.TERMS.items()), SCALE)
+    if book.by_date:
+        section("Progress", words.PROGRESS)
 
 
 def _progress(sheet: Sheet, book: Gradebook, measure: Column, value: Callable[[Averages], float | None]) -> None:
     """A row for each pupil, and a column for each date. The class's row is apart, so that sorting leaves it be."""
-    dates = list(book.by_date)
-    columns = [_PUPIL._replace(heading=f"Pupil, and {str(measure.heading).lower()} by date")]
+    dates, heading = list(book.by_date), str(measure.heading).lower()
+    columns = [_PUPIL._replace(heading=f"Pupil, and {heading} by date")]
     columns += [Column(_as_date(label) or "", measure.style) for label in dates]
     rows: list[list[Cell]] = [
         [group.name, *(value(group.by_date[label]) if label in group.by_date else None for label in dates)]
@@ -134,17 +136,21 @@ def _progress(sheet: Sheet, book: Gradebook, measure: Column, value: Callable[[A
     sheet.row += 1
     sheet.rows(columns, rows[-1:])
     if len(dates) > 1:
-        name, last = sheet.cells.name, sheet.row - 1
-        chart = sheet.book.add_chart({"type": "line"})
-        line = {"line": {"color": "#1f5f9e"}, "marker": {"type": "circle", "fill": {"color": "#1f5f9e"}}}
-        chart.add_series(
-            {"categories": [name, 0, 1, 0, len(dates)], "values": [name, last, 1, last, len(dates)]} | line
-        )
-        chart.set_title({"name": f"{book.name}: {str(measure.heading).lower()}", "name_font": {"size": 12}})
-        chart.set_x_axis({"num_format": "yyyy-mm-dd", "text_axis": True})
-        chart.set_y_axis({"min": 0, "max": 10 if measure in _SCORES else None, "num_format": "0"})
-        chart.set_legend({"none": True})
-        sheet.cells.insert_chart(sheet.row + 1, 1, chart, {"x_scale": 1.3, "description": words.PROGRESS})
+        _chart(sheet, len(dates), f"{book.name}: {heading}", BEST_SCORE if measure in _SCORES else None)
+
+
+def _chart(sheet: Sheet, dates: int, title: str, best: float | None) -> None:
+    """Of the sheet's last row."""
+    name, last = sheet.cells.name, sheet.row - 1
+    chart = sheet.book.add_chart({"type": "line"})
+    line = {"line": {"color": "#1f5f9e"}, "marker": {"type": "circle", "fill": {"color": "#1f5f9e"}}}
+    chart.add_series({"categories": [name, 0, 1, 0, dates], "values": [name, last, 1, last, dates]} | line)
+    chart.set_title({"name": title, "name_font": {"size": 12}})
+    chart.set_x_axis({"num_format": "yyyy-mm-dd", "text_axis": True})
+    grid = {"visible": True, "line": {"color": "#e2e0da"}}
+    chart.set_y_axis({"min": 0, "max": best, "num_format": "0", "major_gridlines": grid})
+    chart.set_legend({"none": True})
+    sheet.cells.insert_chart(sheet.row + 1, 1, chart, {"x_scale": 1.3, "description": title})
 
 
 def _colour_totals(sheet: Sheet, first: int, last: int) -> None:

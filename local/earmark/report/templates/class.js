@@ -22,8 +22,11 @@ function reveal(hash) {
 }
 
 document.addEventListener("click", ({ target }) => {
-  if (target.matches(".sortable thead button")) sortBy(target.parentElement);
+  if (target.closest(".sortable thead button")) sortBy(target.closest("th"));
   else if (target.matches("a[href^='#']")) reveal(target.hash);
 });
+document.addEventListener("toggle", ({ target }) => {  // hundreds of players would be slow to load at the start
+  if (target.matches(".recording[open]")) target.querySelector("audio")?.setAttribute("preload", "auto");
+}, true);
 addEventListener("hashchange", () => reveal(location.hash));
 reveal(location.hash);
