@@ -41,6 +41,7 @@ benchmark free_speech "$work"
 benchmark substitutions "$work" --each 4
 benchmark letters
 benchmark advice "$work"
+benchmark gradebook "$work" "$(dirname "$arctic")"
 benchmark new_assessor "$work"
 benchmark comparison "$work" "$arctic"
 benchmark aligner_training "$work" "$timit" "$work/exp/aligner_training"
