@@ -27,7 +27,10 @@ def rows_of(path, sheet):
 @pytest.fixture(scope="module")
 def table(say, tmp_path_factory):
     folder = tmp_path_factory.mktemp("class")
-    for name, said in {"good": TEXT, "poor": "M-IY1 M-AE1-L M-OW1 the M-IH1-P to my mother and father tomorrow"}.items():
+    for name, said in {
+        "good": TEXT,
+        "poor": "M-IY1 M-AE1-L M-OW1 the M-IH1-P to my mother and father tomorrow",
+    }.items():
         soundfile.write(folder / f"{name}.wav", np.pad(say(said), 4000), 16000)
     rows = ["Bo,poor.wav,13/01/2024", "Ann Lee,good.wav,13 Jan 2024", " ann  LEE,good.wav,2024-02-01"]
     rows += [f"{name},lost.wav," for name in ODD_NAMES]

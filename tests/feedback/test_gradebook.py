@@ -12,7 +12,9 @@ VERDICTS = {".": "correct", "~": "accented", "x": "mispronounced"}
 
 def word(spelling, phone="TH", mark=".", **fields):
     heard = [Candidate(phone="S", ipa="s", probability=0.9)] * (mark == "x")
-    sound = PhoneResult(phone=phone, letters=(0, 1), verdict=VERDICTS[mark], heard="S" if heard else phone, candidates=heard)
+    sound = PhoneResult(
+        phone=phone, letters=(0, 1), verdict=VERDICTS[mark], heard="S" if heard else phone, candidates=heard
+    )
     return WordResult(**{"word": spelling, "verdict": VERDICTS[mark], "start": 0, "end": 1, "phones": [sound]} | fields)
 
 
