@@ -28,7 +28,7 @@ def file_blocks(data: bytes) -> Iterator[tuple[np.ndarray, int]]:
             with av.open(io.BytesIO(part), "r", container_options=_OPTIONS) as container:
                 yield from _blocks(_frames(container))
         except (av.FFmpegError, OSError, ValueError) as error:
-            raise _unreadable(getattr(error, "strerror", None) or str(error)) from error
+            raise _unreadable("it is damaged, or is not a recording") from error  # FFmpeg's words help no learner
 
 
 def _blocks(frames: Iterator[av.AudioFrame]) -> Iterator[tuple[np.ndarray, int]]:
