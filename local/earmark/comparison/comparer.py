@@ -24,8 +24,6 @@ if TYPE_CHECKING:
     from earmark.corpus.synthesis import Voice
 
 VOICE = "en_US-ljspeech-medium"
-_WORDS_IN_A_BREATH = 40  # the voice's time and memory are quadratic in a sentence's length
-_PAUSE_SAMPLES = SAMPLE_RATE // 5
 
 
 class Comparer:
@@ -72,8 +70,7 @@ class Comparer:
         if not self.recogniser.is_english:
             raise InputError("An expert can be synthesised only for the English recogniser. Give a recording of one.")
         phones = [word.variants[0] for word in pronounce(" ".join(words), Lexicon.english())]
-        breaths = (phones[first : first + _WORDS_IN_A_BREATH] for first in range(0, len(phones), _WORDS_IN_A_BREATH))
-        return np.concatenate([np.pad(self._voice.say(breath), _PAUSE_SAMPLES) for breath in breaths])
+        return self._voice.read(phones)
 
     @cached_property
     def _voice(self) -> "Voice":

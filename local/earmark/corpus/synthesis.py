@@ -13,6 +13,8 @@ from earmark.runtime.session import open_session
 REPOSITORY = "rhasspy/piper-voices"
 SAMPLE_RATE = 16_000
 PEAK = 0.5
+_WORDS_IN_A_BREATH = 40  # a voice's time and memory are quadratic in a sentence's length
+_PAUSE_SAMPLES = SAMPLE_RATE // 5
 
 # The voices learnt from eSpeak's British transcriptions, whatever their own accent.
 _IPA = {
@@ -47,6 +49,11 @@ class Voice:
         self._ids: dict[str, list[int]] = config["phoneme_id_map"]
         self._sample_rate: int = config["audio"]["sample_rate"]
         self._session = open_session(folder / model)
+
+    def read(self, words: Sequence[Sequence[str]]) -> np.ndarray:
+        """As `say`, for any number of words, with a pause around each breath."""
+        breaths = (words[first : first + _WORDS_IN_A_BREATH] for first in range(0, len(words), _WORDS_IN_A_BREATH))
+        return np.concatenate([np.pad(self.say(breath), _PAUSE_SAMPLES) for breath in breaths])
 
     def say(self, words: Sequence[Sequence[str]], rate: float = 1.0, pitch: float = 1.0) -> np.ndarray:
         """A 16 kHz float32 waveform. `pitch` scales the formants too, as a shorter vocal tract would."""

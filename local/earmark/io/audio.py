@@ -43,10 +43,15 @@ def read_audio(source: Source) -> np.ndarray:
 
 def write_audio(path: Path, samples: np.ndarray) -> None:
     """As 16-bit WAV or FLAC, by the name."""
+    write_bytes(path, encode(samples, path.suffix[1:]))
+
+
+def encode(samples: np.ndarray, container: str) -> bytes:
+    """As 16-bit "wav" or "flac"."""
     import soundfile
 
-    soundfile.write(encoded := io.BytesIO(), samples.clip(-1, 1), SAMPLE_RATE, "PCM_16", format=path.suffix[1:])
-    write_bytes(path, encoded.getvalue())
+    soundfile.write(encoded := io.BytesIO(), samples.clip(-1, 1), SAMPLE_RATE, "PCM_16", format=container)
+    return encoded.getvalue()
 
 
 def with_rate(source: Source, sample_rate: int | None) -> Source:
