@@ -46,22 +46,28 @@ def say():
 
 
 @pytest.fixture(scope="session")
-def browser():
-    """Starts headless Chromium with the given flags, and gives a page. Its `requested` lists every address."""
+def driver():
+    """Playwright, of which a thread can have only one."""
     from playwright.sync_api import sync_playwright
 
+    with sync_playwright() as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def browser(driver):
+    """Starts headless Chromium, and gives a page. Its `requested` lists every address."""
     if not (chromium := shutil.which("chromium")):
         pytest.skip("chromium is not on PATH")
 
-    def page(*flags, **context):
-        opened = driver.chromium.launch(executable_path=chromium, args=flags).new_page(**context)
+    def page(**context):
+        opened = driver.chromium.launch(executable_path=chromium).new_page(**context)
         opened.requested, opened.errors = [], []
         opened.on("request", lambda request: opened.requested.append(request.url))
         opened.on("pageerror", lambda error: opened.errors.append(error))
         return opened
 
-    with sync_playwright() as driver:
-        yield page
+    return page
 
 
 @pytest.fixture(scope="session")

@@ -10,7 +10,7 @@ from earmark.feedback.delivery import delivery
 from earmark.feedback.marks import marked_letters, usual_sounds
 from earmark.feedback.sounds import SOUNDS
 from earmark.feedback.transcription import ipa_of, transcribe
-from earmark.report.assessment import as_html
+from earmark.report.pages import render
 from earmark.report.terminal import show
 from earmark.scoring.results import (
     Assessment,
@@ -151,8 +151,9 @@ def test_the_terminal_and_the_page_say_the_same(capsys, monkeypatch):
     )
     show(result, times_only=False)
     assert "90 words a minute" in delivery(result)[0]
-    for output in (capsys.readouterr().out, as_html(result)):
+    page = render("marked.html", result=result)
+    for output in (capsys.readouterr().out, page):
         for part in (words[1].advice, "/θɪŋk/", "7.1", "out of 10", "how right the sounds were", "before “so”"):
             assert part in output
         assert "Fluency" not in output
-    assert "<b>th</b>ink" in as_html(result)
+    assert "<b>th</b>ink" in page

@@ -30,7 +30,8 @@ def agree(audio, text, **options):
 @contextmanager
 def serving(score=agree, access=None, prepare=lambda: None):
     recogniser = SimpleNamespace(prepare=prepare)
-    scorer = SimpleNamespace(score=score, assessors=["a1"], can_transcribe=True, recogniser=recogniser)
+    model = SimpleNamespace(phones=SimpleNamespace(is_english=True))
+    scorer = SimpleNamespace(score=score, model=model, assessors=["a1"], can_transcribe=True, recogniser=recogniser)
     listener = socket.create_server(("127.0.0.1", 0))
     url = f"http://127.0.0.1:{listener.getsockname()[1]}"
     server = uvicorn.Server(uvicorn.Config(application(scorer, Limits(), access), log_level="error"))
@@ -120,7 +121,8 @@ def test_a_key_guards_all_but_the_page_the_health_and_the_description():
             assert post(client, wrong).status_code == 401
         for right in ({"Authorization": "bearer sesame"}, {"X-API-Key": "sesame", "Authorization": "Basic eDp5"}):
             assert post(client, right).status_code == 200
-        for path in ("/", "/healthz", "/openapi.json"):
+        assert client.post("/practice/voice").status_code == 401
+        for path in ("/", "/page/main.js", "/healthz", "/openapi.json"):
             assert ((answer := client.get(path)).status_code, "sesame" in answer.text) == (200, False)
         assert answer.json()["paths"]["/v1/score"]["post"]["security"]
 

@@ -1,7 +1,6 @@
-"""`earmark serve` itself, on loopback: through HTTP, and through a real browser."""
+"""`earmark serve` itself, on loopback."""
 
 import io
-import json
 import os
 import re
 import socket
@@ -14,7 +13,6 @@ import httpx
 import numpy as np
 import pytest
 import soundfile
-from playwright.sync_api import expect
 
 TEXT = "I think so"
 QUEUE = 20
@@ -120,46 +118,3 @@ def test_a_full_queue_refuses_and_then_recovers(server, clip):
         assert any(answers(429) or stall() for _ in range(10))  # a probe may have taken a stalled request's place
         assert server.get("/healthz").status_code == 200
     assert any(answers(422) for _ in range(200))
-
-
-def test_a_learner_records_by_keyboard_on_a_phone(server, clip, browser, tmp_path):
-    (tmp_path / "microphone.wav").write_bytes(clip)
-    microphone = f"--use-file-for-fake-audio-capture={tmp_path / 'microphone.wav'}%noloop"
-    flags = "--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream", microphone
-    page = browser(*flags, viewport={"width": 360, "height": 740})
-    page.goto(str(server.base_url))
-    page.keyboard.press("Tab")
-    page.keyboard.press("Control+A")
-    page.keyboard.type(TEXT)
-    page.keyboard.press("Tab")
-    page.keyboard.press("Enter")
-    expect(page.get_by_role("status")).to_contain_text("Recording", timeout=30_000)
-    page.wait_for_timeout(2500)
-    page.keyboard.press("Enter")
-    expect(page.get_by_role("status")).to_contain_text("Scored", timeout=60_000)
-    page.screenshot(path=tmp_path / "phone.png", full_page=True)
-    word = page.get_by_role("button", name="think: mispronounced")
-    expect(word).to_have_css("text-decoration-style", "wavy")
-    expect(page.get_by_text("The “th” in “think”")).to_be_visible()
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
-
-    page.evaluate(
-        "() => { AudioBufferSourceNode.prototype.start = (...times) => { document.title = times.join(' '); }; }"
-    )
-    word.press("Enter")
-    expect(page).to_have_title(re.compile(rf"^0 {word.get_attribute('data-start')} 0\.\d+$"))
-    assert all(url.removeprefix("blob:").startswith((str(server.base_url), "data:")) for url in page.requested)
-    assert not page.errors
-
-
-def test_an_upload_shows_the_text_as_text_and_an_error_in_words(server, clip, browser, tmp_path):
-    page = browser()
-    page.goto(str(server.base_url))
-    page.get_by_label("Your sentence").fill("I think<img>so")
-    page.set_input_files("#file", {"name": "a.wav", "mimeType": "audio/wav", "buffer": clip})
-    expect(page.get_by_role("status")).to_contain_text("Scored", timeout=60_000)
-    page.screenshot(path=tmp_path / "desktop.png", full_page=True)
-    assert "think<img>so" in page.inner_text("#result")
-    page.set_input_files("#file", {"name": "b.wav", "mimeType": "audio/wav", "buffer": json.dumps([]).encode()})
-    expect(page.get_by_role("status")).to_contain_text("b.wav: cannot be read as audio", timeout=60_000)
-    expect(page.locator("#result")).to_be_empty()

@@ -85,10 +85,3 @@ def write_page(path: Path, book: Gradebook, audio: Sequence[str | None]) -> None
     anchors |= {id(result): f"recording-{number}" for number, result in enumerate(book.results, 1)}
     helpers = {"audio": lambda result: uris[id(result)], "anchor": lambda entry: anchors[id(entry)]}
     write_text(path, render("assessment.html", book=book, words=class_words, averages=Averages.of, **helpers))
-
-
-def as_html(result: Assessment) -> str:
-    """The part of a page that shows one result."""
-    from earmark.report.pages import render
-
-    return render("marked.html", result=result)

@@ -7,39 +7,31 @@ from msgspec.structs import asdict, replace
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, JSONResponse, Response
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from earmark.console import log
 from earmark.errors import InputError, TooLongError
 from earmark.io.audio import SAMPLE_RATE, decode
 from earmark.parallel import Workers
-from earmark.report.assessment import as_html, as_json
-from earmark.report.pages import render
+from earmark.report.assessment import as_json
 from earmark.scoring.results import Assessment
 from earmark.scoring.scorer import Scorer
 from earmark.service.access import Access
 from earmark.service.limits import Limits
 from earmark.service.openapi import description
+from earmark.service.practice import page_routes
 from earmark.service.upload import Upload, receive
-
-# The page can load nothing from elsewhere, and can send a recording nowhere else.
-_POLICY = (
-    "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:; media-src blob:; "
-    "connect-src 'self' blob:; form-action 'none'; frame-ancestors 'none'"
-)
+from earmark.service.wording import worded
 
 
 def application(scorer: Scorer, limits: Limits, access: Access | None = None) -> Starlette:
     access, workers, places = access or Access(), Workers(), asyncio.Semaphore(limits.queue)
-    page, openapi = render("practice.html", limits=limits), description(limits, access, scorer.assessors)
+    openapi = description(limits, access, scorer.assessors)
 
     def assess(upload: Upload) -> Assessment:
-        try:
-            samples = decode(upload.audio, limits.seconds).samples
-            return scorer.score((samples, SAMPLE_RATE), **asdict(upload.options))
-        except InputError as error:
-            raise HTTPException(413 if isinstance(error, TooLongError) else 422, str(error)) from error
+        samples = decode(upload.audio, limits.seconds).samples
+        return scorer.score((samples, SAMPLE_RATE), **asdict(upload.options))
 
     async def score(request: Request) -> Response:
         if places.locked():
@@ -49,12 +41,9 @@ def application(scorer: Scorer, limits: Limits, access: Access | None = None) ->
             if upload.options.text is None and scorer.can_transcribe:
                 await _prepare_recogniser(scorer)
             result = replace(await _unless_gone(request, workers.submit(assess, upload)), id=upload.id)
-        if request.query_params.get("view") == "html":
-            return HTMLResponse(as_html(result), headers={"Content-Security-Policy": "default-src 'none'"})
+        if request.query_params.get("view") == "practice":
+            return Response(worded(result), media_type="application/json")
         return Response(as_json(result, times_only=False), media_type="application/json")
-
-    async def practise(request: Request) -> Response:
-        return HTMLResponse(page, headers={"Content-Security-Policy": _POLICY})
 
     async def health(request: Request) -> Response:
         return JSONResponse({"status": "ok"})
@@ -63,16 +52,18 @@ def application(scorer: Scorer, limits: Limits, access: Access | None = None) ->
         return JSONResponse(openapi)
 
     async def refuse(request: Request, error: Exception) -> Response:
-        assert isinstance(error, HTTPException)
+        if not isinstance(error, HTTPException):
+            error = HTTPException(413 if isinstance(error, TooLongError) else 422, str(error))
         return JSONResponse({"status": "error", "message": error.detail}, error.status_code, error.headers)
 
     routes = [
-        Route("/", practise),
+        *page_routes(scorer, limits),
         Route("/healthz", health),
         Route("/openapi.json", describe),
         Route("/v1/score", score, methods=["POST"]),
     ]
-    return Starlette(routes=routes, middleware=access.middleware(), exception_handlers={HTTPException: refuse})
+    refusals = dict.fromkeys([HTTPException, InputError], refuse)
+    return Starlette(routes=routes, middleware=access.middleware(), exception_handlers=refusals)
 
 
 async def _prepare_recogniser(scorer: Scorer) -> None:

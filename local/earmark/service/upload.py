@@ -30,7 +30,7 @@ class _InMemory(MultiPartParser):
 
 
 async def receive(request: Request, limits: Limits) -> Upload:
-    form = await _form(request, limits)
+    form = await read_form(request, limits)
     try:
         audio, fields = form.get("audio"), {name: value for name, value in form.items() if isinstance(value, str)}
         if unknown := sorted(form.keys() - set(FIELDS)):
@@ -48,7 +48,7 @@ async def receive(request: Request, limits: Limits) -> Upload:
         await form.close()
 
 
-async def _form(request: Request, limits: Limits) -> FormData:
+async def read_form(request: Request, limits: Limits) -> FormData:
     most = limits.megabytes * 10**6
     too_large = HTTPException(413, f"The request is over the limit of {limits.megabytes} MB. Send a shorter recording.")
 
