@@ -37,6 +37,7 @@ def test_arpabet_is_written_as_a_dictionary_would(phones, ipa):
         ("/θɪŋk/", ["TH IH1 NG K"]),
         ("θ ɪ ŋ k", ["TH IH1 NG K"]),
         ("[ˈt͡ʃʰiːz]", ["CH IY1 Z"]),
+        ("/θ/ /ɪ/ /n/", ["TH IH1 N"]),
         ("ʤʌʤ", ["JH AH1 JH"]),
         ("/'ti:tʃə(r)/", ["T IY1 CH ER0", "T IY1 CH AH0"]),
         ("/ˈtiː.tʃəʳ/", ["T IY1 CH ER0", "T IY1 CH AH0"]),

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from earmark.corpus.phones import ARPABET, VOWELS, base_phone, split_stress, without_stress
+from earmark.corpus.phones import ARPABET, CONSONANTS, VOWELS, base_phone, split_stress, without_stress
 from earmark.corpus.syllables import syllabify
 from earmark.errors import InputError
 
@@ -79,6 +79,8 @@ def from_ipa(typed: str) -> list[tuple[str, ...]]:
     transcriptions = ["".join(groups) for groups in _ENCLOSED.findall(typed)]
     if transcriptions and (stray := _BETWEEN_TRANSCRIPTIONS.sub("", _ENCLOSED.sub(" ", typed))):
         raise InputError(f"{stray!r} is outside the slashes in {typed!r}. Give one word, and then only its sounds.")
+    if any(_READ.get(transcription) in CONSONANTS for transcription in transcriptions):
+        transcriptions = [" ".join(transcriptions)]  # as phonics writes a word: /θ/ /ɪ/ /n/
     variants = []
     for transcription in transcriptions or [typed]:
         plain = unicodedata.normalize("NFD", transcription.strip("/[] ").translate(_LOOKALIKES))

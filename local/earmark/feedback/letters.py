@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from heapq import heappop, heappush
@@ -16,7 +17,7 @@ Span = tuple[int, int]
 # Costs, beside those of the graphemes. The first four are for each phone.
 _ABBREVIATED, _NOT_A_NUMBER, _ODD_VOWEL, _UNWRITTEN = 1.8, 3.0, 2.0, 4.0
 _ODD_LETTER, _SILENT_E, _SILENT_LETTER = 3.5, 0.8, 2.0
-_MOST_PHONES = 200  # the search grows with letters times phones, and only a vast figure has more
+_MOST_PHONES = 64  # the search grows with their square, and no word but a vast figure has more
 _SIGNS = r"[^a-z\s'’.,:/–°-]"
 _FIGURE = re.compile(rf"°[cf]?|(?:^[-.])?{_SIGNS}(?:[.,:/–]?{_SIGNS})*(?:(?<=\d)(?:st|nd|rd|th)\b)?")
 _SHORT_RUN = re.compile("(?<![a-z])[a-z]{1,5}(?![a-z])")
@@ -102,7 +103,7 @@ def _as_figure(phones: Pronunciation) -> dict[int, float]:
     costs = {count: _NOT_A_NUMBER * count for count in range(len(phones) + 1)}
     for start in range(len(phones)):
         costs[start + 1] = min(costs[start + 1], costs[start] + _NOT_A_NUMBER)
-        for number in _number_words():
+        for number in _number_words().get(phones[start], ()):
             if phones[start : (end := start + len(number))] == number:
                 costs[end] = min(costs[end], costs[start] + USUAL * len(number))
     del costs[0]
@@ -110,8 +111,10 @@ def _as_figure(phones: Pronunciation) -> dict[int, float]:
 
 
 @cache
-def _number_words() -> set[Pronunciation]:
-    listed = Lexicon.english().variants
-    return {
-        without_stress(form) for word in _NUMBER_WORDS.split() for form in pronunciations(word, listed(word), "any")
-    }
+def _number_words() -> dict[str, set[Pronunciation]]:
+    """Under their first phones."""
+    numbers = defaultdict(set)
+    for word in _NUMBER_WORDS.split():
+        for form in map(without_stress, pronunciations(word, Lexicon.english().variants(word), "any")):
+            numbers[form[0]].add(form)
+    return numbers
