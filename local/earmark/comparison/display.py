@@ -83,7 +83,7 @@ def shown_words(result: Comparison) -> Iterator[Shown]:
         seen[key := word.word.casefold()] += 1
         number, before = seen[key] if totals[key] > 1 else None, word.word
         name = f"“{word.word}”" + (f" ({number} of {totals[key]}, {place})" if number else "")
-        yield Shown(word, number, _letters(word, own), name, _fault(own))
+        yield Shown(word, number, _letters(word, own), name, _fault(word, own, result.words))
 
 
 def _letters(word: ComparedWord, characters: Sequence[CharacterResult]) -> list[tuple[str, bool]]:
@@ -94,10 +94,13 @@ def _letters(word: ComparedWord, characters: Sequence[CharacterResult]) -> list[
     return [("".join(letter for letter, _ in run), flagged) for flagged, run in runs]
 
 
-def _fault(characters: Sequence[CharacterResult]) -> str:
-    runs = [list(run) for (flagged, _), run in groupby(characters, lambda c: (c.flagged, c.word)) if flagged]
-    letters = ", ".join(f"“{''.join(character.character for character in run)}”" for run in runs)
-    return f"unlike the expert at {letters}" if runs else ""
+def _fault(word: ComparedWord, characters: Sequence[CharacterResult], spelt: Sequence[str]) -> str:
+    places = []
+    for (flagged, part), run in groupby(characters, lambda character: (character.flagged, character.word)):
+        if flagged:
+            within = "" if spelt[part] == word.word.lower() else f" in “{spelt[part]}”"
+            places.append(f"“{''.join(character.character for character in run)}”{within}")
+    return f"unlike the expert at {', '.join(places)}" if places else ""
 
 
 def remarks(result: Comparison) -> list[str]:
