@@ -79,6 +79,7 @@ def test_advice_claims_no_more_than_was_heard(text, said, faults, start):
         ("good", "G IH0 D", "ɡʊd"),
         ("twenty", "T W EH1 N IY0", "ˈtwɛnti"),
         ("there", "DH EH1", "ðɛɹ"),
+        ("hear", "HH IH1 R", "hiːɹ"),
         ("not", "N AO1 T", "nɑt"),
         ("the", "DH AH0", "ðə"),
         ("read", "R IY1 D", "ɹiːd"),

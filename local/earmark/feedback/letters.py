@@ -17,7 +17,7 @@ Span = tuple[int, int]
 # Costs, beside those of the graphemes. The first four are for each phone.
 _ABBREVIATED, _NOT_A_NUMBER, _ODD_VOWEL, _UNWRITTEN = 1.8, 3.0, 2.0, 4.0
 _ODD_LETTER, _SILENT_E, _SILENT_LETTER = 3.5, 0.8, 2.0
-_MOST_PHONES = 64  # the search grows with their square, and no word but a vast figure has more
+_MOST_PHONES, _MOST_FIGURES = 64, 3  # the search grows with both, and a word with more is a code or a vast number
 _SIGNS = r"[^a-z\s'’.,:/–°-]"
 _FIGURE = re.compile(rf"°[cf]?|(?:^[-.])?{_SIGNS}(?:[.,:/–]?{_SIGNS})*(?:(?<=\d)(?:st|nd|rd|th)\b)?")
 _SHORT_RUN = re.compile("(?<![a-z])[a-z]{1,5}(?![a-z])")
@@ -37,7 +37,7 @@ def letter_spans(word: str, phones: Pronunciation) -> tuple[Span, ...]:
     share a span where the spelling has no finer parts: an x, a figure, an abbreviation, or a letter said by its name.
     """
     whole = ((0, len(word)),) * len(phones)
-    if len(phones) > _MOST_PHONES or not any(map(str.isalpha, word)):
+    if len(phones) > _MOST_PHONES or len(re.findall(r"\d+", word)) > _MOST_FIGURES or not any(map(str.isalpha, word)):
         return whole
     return _Speller(word, without_stress(phones)).cheapest() or whole
 

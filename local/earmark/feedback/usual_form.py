@@ -4,6 +4,7 @@ A poor reading fits a weak form, or another accent's, as well as any. So the var
 it is another way to read the word, as "read" has two.
 """
 
+import re
 from collections.abc import Sequence
 from itertools import takewhile
 
@@ -31,7 +32,8 @@ def usual_form(word: str, variants: Sequence[Pronunciation], said: Pronunciation
 
 def _outline(pronunciation: Pronunciation) -> tuple[str, ...]:
     """What all accents keep: most consonants, and the stressed vowels."""
-    kept = (pair for pair in map(split_stress, pronunciation) if pair[1] != 0 and pair[0] not in _COME_AND_GO)
+    levelled = re.sub(r"IY(?=\d R\b)", "IH", " ".join(pronunciation)).split()  # "hear" is listed with either
+    kept = (pair for pair in map(split_stress, levelled) if pair[1] != 0 and pair[0] not in _COME_AND_GO)
     return tuple(f"{'A' if phone in _OPEN_VOWELS else phone}{stress or ''}" for phone, stress in kept)
 
 
