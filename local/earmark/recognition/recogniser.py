@@ -10,8 +10,9 @@ import numpy as np
 
 from earmark.errors import InputError
 from earmark.features.families import log_mel
-from earmark.features.frames import FRAME_SAMPLES, FRAME_SECONDS, cut_at_pauses, normalise_loudness
+from earmark.features.frames import FRAME_SAMPLES, cut_at_pauses, normalise_loudness
 from earmark.features.knocks import without_knocks
+from earmark.io.audio import SAMPLE_RATE
 from earmark.parallel import all_cores, cores
 
 DEFAULT_RECOGNISER, FAST_RECOGNISER = "openai/whisper-small.en", "openai/whisper-base.en"
@@ -20,11 +21,13 @@ _PIECE_FRAMES = 2000
 _PADDING_FRAMES = 600  # Whisper learnt from windows of 30 s, but needs only some silence after the speech
 _MARGIN_FRAMES = 30  # kept on each side of the speech
 _LEAST_SPEECH_FRAMES = 8
-_LEAST_TOKENS, _TOKENS_PER_SECOND = 8, 8  # more than anyone says; this ends a decoder that is stuck in a loop
+_LEAST_TOKENS, _TOKENS_PER_SECOND = 20, 8  # more than anyone says; this ends a decoder that is stuck in a loop
 _MOST_NO_SPEECH = 0.6  # Whisper's own threshold
 _MAX_THREADS = 8
 # No digits, since "1905" does not say how it was read; no other scripts; and no notes such as [music].
 _PART_OF_A_WORD = re.compile(r" ?[A-Za-z']*|[-.,?!]")
+# Denied its digits, Whisper may loop. It then tries again, as if it had just written this.
+_NUMBERS_AS_WORDS = " I have two, three or four. Twenty-five."
 
 
 class Recogniser:
@@ -76,7 +79,9 @@ class _Whisper:
         except Exception as error:  # tokenizers raises no narrower kind
             raise InputError(f"{folder}: the prepared recogniser is damaged. Delete this folder.") from error
         task = ["<|en|>", "<|transcribe|>"] if self._model.is_multilingual else []
-        self._prompt = ["<|startoftranscript|>", *task, "<|notimestamps|>"]
+        plain = ["<|startoftranscript|>", *task, "<|notimestamps|>"]
+        example = self._tokenizer.encode(_NUMBERS_AS_WORDS, add_special_tokens=False).tokens
+        self._prompts = plain, ["<|startofprev|>", *example, *plain]
         self._as_tensor: Any = ctranslate2.StorageView.from_array
         tokens = self._tokenizer.decode_batch([[n] for n in range(self._tokenizer.get_vocab_size())], False)
         self._suppressed = [
@@ -84,17 +89,21 @@ class _Whisper:
         ]
 
     def words_in(self, samples: np.ndarray) -> str:
-        frames = len(samples) // FRAME_SAMPLES
         padded = np.pad(samples, (0, _PADDING_FRAMES * FRAME_SAMPLES))
         features = np.ascontiguousarray(log_mel(padded, self._model.n_mels)[None, :, :-1], np.float32)
-        (result,) = self._model.generate(
-            self._as_tensor(features),
-            [self._prompt],
-            beam_size=1,
-            max_length=2 * (_LEAST_TOKENS + round(_TOKENS_PER_SECOND * frames * FRAME_SECONDS)),  # it takes half
-            suppress_tokens=self._suppressed,
-            return_no_speech_prob=True,
-        )
-        return (
-            "" if result.no_speech_prob > _MOST_NO_SPEECH else self._tokenizer.decode(result.sequences_ids[0]).strip()
-        )
+        states = self._model.encode(self._as_tensor(features))
+        most_tokens = _LEAST_TOKENS + round(_TOKENS_PER_SECOND * len(samples) / SAMPLE_RATE)
+        for prompt in self._prompts:
+            (result,) = self._model.generate(
+                states,
+                [prompt],
+                beam_size=1,
+                max_length=2 * most_tokens,  # half of it is set aside for the prompt
+                suppress_tokens=self._suppressed,
+                return_no_speech_prob=True,
+            )
+            if result.no_speech_prob > _MOST_NO_SPEECH:
+                return ""
+            if len(tokens := result.sequences_ids[0]) < most_tokens:
+                break
+        return self._tokenizer.decode(tokens).strip()

@@ -11,7 +11,7 @@ from earmark.scoring import refusal
 from earmark.scoring.acoustic_output import AcousticOutput
 from earmark.scoring.results import Assessment, WordResult
 
-_NO_WORDS = "No English words could be made out. Speak clearly and near the microphone, or give the text."
+_NO_WORDS = "The words could not be made out. Speak English clearly, near the microphone, or give the text."
 _BABBLE = re.compile(r"\S{50,}")  # a recogniser in a loop writes "no-no-no-no..."
 
 
@@ -26,7 +26,10 @@ def assess_free_speech(
     if not refusal.has_speech(acoustic.fbank, acoustic.together):
         return refused
     text = _BABBLE.sub("", recogniser.transcribe(samples, refusal.spoken_frames(acoustic.together)))
-    while re.search(r"\w", text) and (result := assess_against(text)).scores:
+    while re.search(r"\w", text):
+        result = assess_against(text)
+        if result.scores is None:
+            break
         if all(word.verdict != "omitted" for word in result.words):
             scores = replace(result.scores, completeness=None)
             return replace(result, text=text, scores=scores, message=result.message and _NO_WORDS)
