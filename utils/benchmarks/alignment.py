@@ -43,7 +43,7 @@ def decoder() -> pocketsphinx.Decoder:
 
 def sphinx_times(request: Request) -> Times:
     """Its first pass finds the words, and its second the phones."""
-    sphinx, text = decoder(), request.text.lower()
+    sphinx, text = decoder(), (request.text or "").lower()
     for word in text.split():
         if not sphinx.lookup_word(word):
             sphinx.add_word(word, " ".join(without_stress(pronounce(word, Lexicon.english())[0].variants[0])))

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""What scoring loses when the words are recognised, on a sample with as many recordings from each speaker.
+"""What scoring loses when the words are recognised, on a sample that takes a recording from each speaker in turn.
 
 The same recordings are scored with their texts and without. The sample is seeded, and a larger one holds a smaller.
 """
@@ -40,12 +40,12 @@ class Remembering(Recogniser):
         return self._known[key]
 
 
-def sample(utterances: Sequence[Utterance], each: int) -> list[Utterance]:
+def sample(utterances: Sequence[Utterance], size: int) -> list[Utterance]:
     by_speaker, rng = defaultdict(list), random.Random(0)
     for utterance in utterances:
         by_speaker[utterance.speaker].append(utterance)
-    rounds = list(zip(*(rng.sample(own, len(own)) for own in by_speaker.values()), strict=False))
-    return [utterance for one_each in rounds[:each] for utterance in one_each]
+    shuffled = [rng.sample(own, len(own)) for own in rng.sample(list(by_speaker.values()), len(by_speaker))]
+    return [utterance for one_each in zip(*shuffled, strict=False) for utterance in one_each][:size]
 
 
 def spellings(result: Assessment) -> list[str]:
@@ -85,25 +85,9 @@ def sentence_rows(
             yield ["Mean total", *(figure(each, ".2f") for each in (with_text, without, without - with_text))]
 
 
-@click.command(help=__doc__)
-@click.argument("work", type=FOLDER)
-@click.option("--split", type=click.Choice(["dev", "test"]), default="test")
-@click.option("--each", default=4, help="Recordings from each speaker.")
-@click.option("--recogniser", default=DEFAULT_RECOGNISER)
-@click.option("--transcripts", type=click.Path(path_type=Path), help="A file to keep them in, and to take them from.")
-@model_option
-def main(work: Path, split: str, each: int, recogniser: str, transcripts: Path | None, model: Path | None) -> None:
-    utterances = sample([u for u in read_utterances(work / "data/valid") if u.split == split], each)
+def report(utterances: Sequence[Utterance], given: Sequence[Assessment], free: Sequence[Assessment]) -> None:
     marks = [utterance.consensus or Rating() for utterance in utterances]
     speakers = np.unique([utterance.speaker for utterance in utterances], return_inverse=True)[1]
-    scorer = Scorer.load(model)
-    scorer.recogniser = Remembering(recogniser, transcripts) if transcripts else Recogniser(recogniser)
-    requests = [(u.audio, text) for u in utterances for text in (" ".join(u.words), None)]
-    results = list(scorer.score_many(requests, force=True))
-    if failed := [result.message for result in results if result.status == "error"]:
-        raise click.ClickException(str(failed[0]))
-    given, free = results[::2], results[1::2]
-
     texts = [(spellings(one), spellings(other)) for one, other in zip(given, free, strict=True)]
     errors, lengths = np.array([(Levenshtein.distance(*pair), len(pair[0])) for pair in texts]).T
     print(
@@ -117,6 +101,24 @@ def main(work: Path, split: str, each: int, recogniser: str, transcripts: Path |
         for label, happened in fates(*scored):
             outcomes[label].append((utterance.speaker, happened))
     print_table(["Outcome", "Words", "Rate"], [rate_row(label, outcomes[label]) for label in sorted(outcomes)])
+
+
+@click.command(help=__doc__)
+@click.argument("work", type=FOLDER)
+@click.option("--split", type=click.Choice(["dev", "test"]), default="test")
+@click.option("--clips", default=500, help="How many recordings to score.")
+@click.option("--recogniser", default=DEFAULT_RECOGNISER)
+@click.option("--transcripts", type=click.Path(path_type=Path), help="A file to keep them in, and to take them from.")
+@model_option
+def main(work: Path, split: str, clips: int, recogniser: str, transcripts: Path | None, model: Path | None) -> None:
+    utterances = sample([u for u in read_utterances(work / "data/valid") if u.split == split], clips)
+    scorer = Scorer.load(model)
+    scorer.recogniser = Remembering(recogniser, transcripts) if transcripts else Recogniser(recogniser)
+    requests = [(u.audio, text) for u in utterances for text in (" ".join(u.words), None)]
+    results = list(scorer.score_many(requests, force=True))
+    if failed := [result.message for result in results if result.status == "error"]:
+        raise click.ClickException(str(failed[0]))
+    report(utterances, results[::2], results[1::2])
 
 
 if __name__ == "__main__":

@@ -58,7 +58,8 @@ def main(work: Path, clips: int, model: Path | None) -> None:
             measure("", requests[:1], ends[0], *model_choice)
         measure(f"{len(requests)} clips", requests, ends[-1])
         measure(f"{len(requests)} clips, `--fast`", requests, ends[-1], "--fast")
-        measure("One passage", [Request(passage, " ".join(r.text for r in requests[:joined]))], ends[joined - 1])
+        text = " ".join(word for utterance in chosen[:joined] for word in utterance.words)
+        measure("One passage", [Request(passage, text)], ends[joined - 1])
     baseline = baseline_speed(audio[:BASELINE_CLIPS])
     print_table(
         ["Input", "Audio", "Time, with start-up", "Times real time", "Times the baseline", "Peak memory"],
