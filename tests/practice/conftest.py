@@ -17,7 +17,7 @@ import httpx
 import numpy as np
 import pytest
 import uvicorn
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 
 from earmark.io.audio import SAMPLE_RATE, encode
 from earmark.scoring.scorer import Scorer
@@ -65,8 +65,11 @@ def browsers(driver):
             pytest.skip(f"{kind} is not on PATH")
         if kind == "chromium":
             return opened.enter_context(driver.chromium.launch(executable_path=program, args=CHROMIUM))
-        stock = {"channel": "moz-firefox", "executable_path": program}  # not Playwright's own build
-        return opened.enter_context(driver.firefox.launch(**stock, firefox_user_prefs=FIREFOX))
+        try:  # the channel is for a stock Firefox, and not Playwright's own build
+            firefox = driver.firefox.launch(channel="moz-firefox", executable_path=program, firefox_user_prefs=FIREFOX)
+        except Error as error:
+            pytest.skip(f"Playwright cannot drive {program}: {error.message.splitlines()[0]}")
+        return opened.enter_context(firefox)
 
     expect.set_options(timeout=PATIENCE_MS)
     with ExitStack() as opened:

@@ -18,11 +18,13 @@ def worded(result: Assessment) -> bytes:
     fields = msgspec.to_builtins(result)
     for entry, word in zip(fields["words"], result.words, strict=True):
         entry["shown"] = _word(word)
+    explained = meanings.explained(result.scores) if result.scores else []
+    overall = next((round(value, 1) for kind, value in explained if kind.best > 1), None)  # the total, if there is one
     scores = [
         {"label": kind.label, "text": kind.shown(value), "share": value / kind.best, "explanation": kind.explanation}
-        for kind, value in (meanings.explained(result.scores) if result.scores else [])
+        for kind, value in explained
     ]
-    return msgspec.json.encode(fields | {"shown": {"scores": scores, "remarks": delivery(result)}})
+    return msgspec.json.encode(fields | {"shown": {"overall": overall, "scores": scores, "remarks": delivery(result)}})
 
 
 def drills() -> dict[str, dict[str, Any]]:

@@ -3,7 +3,7 @@
 import * as actions from "./actions.js";
 import { byId } from "./dom.js";
 import { silence } from "./player.js";
-import { sentenceAfter } from "./shelf.js";
+import { placeOf } from "./shelf.js";
 import { onShow, state, textToRead, update, watch } from "./state.js";
 import { listInLink, setUpLinkForm } from "./teacher.js";
 import { show } from "./view.js";
@@ -23,7 +23,7 @@ byId("file").onchange = ({ target }) => {
 };
 byId("rescore").onclick = () => actions.scoreAgain(onShow().attempt, false);
 byId("back").onclick = () => actions.practise(state.parent.text, { isFree: state.parent.isFree });
-byId("next").onclick = () => actions.practise(sentenceAfter(state.text, state.list).next);
+byId("next").onclick = () => actions.practise(placeOf(state.text, state.list).next);
 byId("sound").onchange = ({ target }) => update({ sound: target.value });
 byId("delete-all").onclick = actions.deleteAll;
 byId("key-form").onsubmit = event => {

@@ -18,8 +18,7 @@ export function wordsToWorkOn({ words }) {
 /** A reading that was refused and scored anyway may be of something else, so nothing is concluded from it. */
 export const counts = attempt => Boolean(attempt.result?.scores) && !attempt.forced;
 
-/** A model whose corpus had no totals gives another score, or none. */
-export const overall = attempt => attempt.result?.scores?.total ?? attempt.result?.scores?.accuracy ?? null;
+export const overall = attempt => attempt.result?.shown.overall ?? null;
 
 export function bestOf(tries) {
   const scores = tries.filter(counts).map(overall).filter(score => score !== null);

@@ -38,12 +38,13 @@ const drill = (sound, record, sentences) => element("div", { class: "drill" },
   element("p", { class: "muted" }, record && `${record} `, sound.tip),
   sentences(sound.sentences));
 
-/** The sentence after this one in the teacher's list or a sound's, if it is in either. */
-export function sentenceAfter(text, list) {
+/** Where the text stands in the teacher's list or a sound's, if it is in either, and what follows it. */
+export function placeOf(text, list) {
   const key = keyOf(text);
-  for (const { sentences } of [...(list ? [list] : []), ...Object.values(settings.sounds)]) {
+  for (const { title, sentences } of [...(list ? [list] : []), ...Object.values(settings.sounds)]) {
     const place = sentences.findIndex(one => keyOf(one) === key);
-    if (place >= 0) return { place: place + 1, count: sentences.length, next: sentences[place + 1] };
+    const label = `${title ? `${title}: ` : ""}${place + 1} of ${sentences.length}`;
+    if (place >= 0) return { label, next: sentences[place + 1] };
   }
   return null;
 }

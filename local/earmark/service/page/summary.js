@@ -5,7 +5,7 @@ import { counts, overall, wordsImproved, wordsToWorkOn } from "./progress.js";
 import { settings } from "./settings.js";
 
 const MOST_WORDS = 4;
-const LEAST_CHANGE = 0.2; // a smaller one is not worth cheering or worrying over
+const LEAST_CHANGE = 0.25; // a smaller one is not worth cheering or worrying over
 
 /** `series` is all the tries of its sentence. */
 export function summaryOf(attempt, series) {

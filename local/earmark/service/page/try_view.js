@@ -42,7 +42,7 @@ function scored(attempt, hear, actions) {
   const { result } = attempt;
   return [
     attempt.forced && note("The recording may not be of this sentence, so these marks may be wrong."),
-    result.transcribed && element("p", { class: "muted" }, "This is what was heard. It may not be just what you said."),
+    result.transcribed && element("p", { class: "muted" }, "These are the words that were heard."),
     reading(attempt, actions),
     element("div", { class: "row" }, hear,
       result.transcribed && button("Practise this sentence", () => actions.practise(result.text))),

@@ -3,7 +3,7 @@
 import { byId, element, fill } from "./dom.js";
 import { silence } from "./player.js";
 import { settings } from "./settings.js";
-import { sentenceAfter, showShelf } from "./shelf.js";
+import { placeOf, showShelf } from "./shelf.js";
 import { onShow, state, textToRead } from "./state.js";
 import { summaryOf } from "./summary.js";
 import { tryChooser, tryView } from "./try_view.js";
@@ -19,7 +19,7 @@ export function show(actions) {
 
 function showPrompt() {
   const { text, isFree, parent, microphone } = state, isBusy = microphone !== "off";
-  const place = !isFree && !parent && sentenceAfter(text, state.list);
+  const place = !isFree && !parent && placeOf(text, state.list);
   document.body.dataset.microphone = microphone;
   if (byId("text").value !== text) byId("text").value = text;
   byId("text").parentElement.dataset.text = text;
@@ -29,7 +29,7 @@ function showPrompt() {
   byId("record").textContent = microphone === "on" ? "Stop" : "Record";
   byId("hear").hidden = isFree || !settings.hasVoice;
   byId("back").hidden = !parent;
-  byId("place").textContent = place ? `${place.place} of ${place.count}` : "";
+  byId("place").textContent = place?.label ?? "";
   byId("next").hidden = !place?.next;
   byId("key-form").hidden = !state.needsKey;
   for (const part of document.querySelectorAll("[data-waits]")) part.inert = isBusy;
