@@ -3,8 +3,8 @@
   const faults = document.documentElement.scrollWidth > innerWidth ? ["the page scrolls sideways"] : [];
   const texts = document.createTreeWalker(document.querySelector("#page"), NodeFilter.SHOW_TEXT), range = new Range();
   for (let text; text = texts.nextNode();) {
-    const card = text.parentElement.closest(".word-card, .card")?.getBoundingClientRect();
-    if (!card || text.parentElement.closest(".spoken, #try-chooser, select") || !text.parentElement.checkVisibility()) continue;
+    const parent = text.parentElement, card = parent.closest(".word-card, .card")?.getBoundingClientRect();
+    if (!card || parent.closest(".spoken, #try-chooser, select") || !parent.checkVisibility()) continue;
     for (const { 0: word, index } of text.data.matchAll(/\p{L}+/gu)) {
       range.setStart(text, index);
       range.setEnd(text, index + word.length);

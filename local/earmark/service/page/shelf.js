@@ -25,13 +25,15 @@ export function showShelf({ list, text, sound }, actions) {
   byId("sounds").hidden = !Object.keys(settings.sounds).length;
   byId("no-sounds-missed").hidden = missed.length > 0;
   fill(byId("sounds-missed"), missed.map(({ phone, missed, said }) =>
-    drill(settings.sounds[phone], `You missed it ${said > 1 ? `${missed} of the last ${said} times` : "last time"}.`, sentences)));
+    drill(settings.sounds[phone], howOften(missed, said), sentences)));
   fill(byId("sound-chosen"), sound ? drill(settings.sounds[sound], null, sentences) : null);
 
   const earlier = [...series.values()].map(([latest]) => latest.text).filter(Boolean);
   byId("earlier").hidden = !tries.length;
   fill(byId("earlier-sentences"), sentences(earlier));
 }
+
+const howOften = (missed, said) => `You missed it ${said > 1 ? `${missed} of the last ${said} times` : "last time"}.`;
 
 const drill = (sound, record, sentences) => element("div", { class: "drill" },
   element("h3", {}, sound.name),

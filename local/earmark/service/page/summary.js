@@ -10,8 +10,10 @@ const LEAST_CHANGE = 0.25; // a smaller one is not worth cheering or worrying ov
 /** `series` is all the tries of its sentence. */
 export function summaryOf(attempt, series) {
   const { result, failure } = attempt;
-  if (failure || !result) return [element("b", {}, "Not scored. "), failure ?? "The page was closed before the answer came."];
-  if (!result.scores) return [element("b", {}, "Not scored. "), result.message];
+  if (failure || !result?.scores) {
+    const cause = failure ?? result?.message ?? "The page was closed before the answer came.";
+    return [element("b", {}, "Not scored. "), cause];
+  }
   const score = overall(attempt), faults = wordsToWorkOn(result);
   const earlier = attempt.text && counts(attempt) && series.slice(0, series.indexOf(attempt)).findLast(counts);
   return [

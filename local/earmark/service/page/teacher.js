@@ -35,7 +35,8 @@ export function setUpLinkForm() {
 }
 
 function linkTo({ title, sentences }) {
-  const fields = new URLSearchParams([...(title ? [["title", title]] : []), ...sentences.map(one => ["sentence", one])]);
+  const fields = new URLSearchParams(title ? { title } : {});
+  for (const sentence of sentences) fields.append("sentence", sentence);
   // Mail and chat programs leave a final full stop out of a link, and take stars and underscores for emphasis.
   const fragment = `${fields}`.replace(/[.*_]/g, mark => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
   return `${location.origin}${location.pathname}#${fragment}`;

@@ -7,7 +7,8 @@ export const tries = await storage.readTries().then(all => all.sort((a, b) => a.
 const unstored = new Map(); // recordings that the browser had no room for, by their try's id
 
 /** Capitals, spacing and punctuation do not make another sentence. */
-export const keyOf = text => text.toLowerCase().replace(/(?<!\d)[.,:]|[.,:](?!\d)|[;!?"“”\s]/g, " ").trim().replace(/ +/g, " ");
+export const keyOf = text =>
+  text.toLowerCase().replace(/(?<!\d)[.,:]|[.,:](?!\d)|[;!?"“”\s]/g, " ").trim().replace(/ +/g, " ");
 
 export function triesOf(text) {
   const key = keyOf(text);

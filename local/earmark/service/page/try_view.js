@@ -27,12 +27,12 @@ export function tryChooser(series, chosen, actions) {
 }
 
 export function tryView(attempt, isBeingScored, actions) {
-  const { result } = attempt;
-  const hear = button("Your recording", ({ currentTarget }) => actions.hearTry(currentTarget, attempt), { class: "play" });
+  const hear = button("Your recording", event => actions.hearTry(event.currentTarget, attempt), { class: "play" });
+  const body = attempt.result?.scores ? scored : unscored;
   const time = new Date(attempt.time).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
   return [
     !isStored(attempt) && note("This browser would not store this try, so it will be gone when you leave the page."),
-    isBeingScored ? element("div", { class: "row" }, hear) : (result?.scores ? scored : unscored)(attempt, hear, actions),
+    isBeingScored ? element("div", { class: "row" }, hear) : body(attempt, hear, actions),
     element("p", { class: "footnote muted" }, time,
       button("Delete this try", () => actions.deleteTry(attempt), { class: "quiet" })),
   ];

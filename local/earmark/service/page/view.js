@@ -44,7 +44,7 @@ function showStatus(attempt, series) {
 
 function statusOf(attempt, series) {
   if (state.microphone === "opening") return "Waiting for the microphone…";
-  if (state.microphone === "on") return `Recording. ${state.isFree ? "Say something" : "Read it aloud"}, then press Stop.`;
+  if (state.microphone === "on") return `Recording. ${state.isFree ? "Speak" : "Read"}, then press Stop.`;
   if (state.notice) return state.notice;
   if (state.beingScored.has(attempt)) return "Scoring…";
   return attempt && summaryOf(attempt, series);
