@@ -5,11 +5,13 @@ import { wordsToWorkOn } from "./progress.js";
 import { nameOf } from "./summary.js";
 import { wordCard } from "./word_card.js";
 
+const EXTRA = "…"; // speech that is not in the text
+
 export function reading(attempt, actions) {
   const { words, text, pauses } = attempt.result;
   const faults = wordsToWorkOn(attempt.result).map(word => words.indexOf(word));
   const hesitations = new Set(pauses.filter(pause => !pause.expected).map(pause => pause.before_word));
-  const buttons = words.map((word, index) => button(word.word || "…", () => select(index), {
+  const buttons = words.map((word, index) => button(word.word || EXTRA, () => select(index), {
     class: `word ${word.shown.mark}`,
     "aria-label": `${nameOf(word)}: ${word.shown.meaning}`,
     "aria-expanded": "false",
@@ -64,8 +66,9 @@ function pointAt(word, card) {
 function legend(words, hasPauses) {
   const meanings = new Map(words.map(({ shown }) => [shown.mark, shown.meaning]));
   meanings.delete("correct");
+  const sample = mark => element("mark", { class: mark }, mark === "inserted" ? EXTRA : "abc");
   return element("p", { class: "legend muted" },
     element("span", {}, "Select a word to hear it."),
-    [...meanings].map(([mark, meaning]) => element("span", {}, element("mark", { class: mark }, "abc"), ` ${meaning}`)),
+    [...meanings].map(([mark, meaning]) => element("span", {}, sample(mark), ` ${meaning}`)),
     hasPauses && element("span", {}, element("span", { class: "pause" }, "‖"), " a pause"));
 }
