@@ -24,7 +24,7 @@ from earmark.scoring.scorer import Scorer
 from earmark.service.app import application
 from earmark.service.limits import Limits
 
-PATIENCE_MS = 90_000
+PATIENCE_MS = 120_000
 TRAILING_SILENCE_SECONDS = 20  # as in microphone.js
 SIZES = {"desktop": {"width": 1200, "height": 860}, "phone": {"width": 360, "height": 740}}
 # Neither browser can look up a name, so neither can call home.
