@@ -15,7 +15,7 @@ _LEAST_BAYES_FACTOR = 40  # English has about 40 sounds, so this makes one that 
 _REPEAT_CORRELATION = 0.5  # a false alarm tends to come back with its word
 
 
-def is_trouble(slips_and_tries: Iterable[tuple[float, int]], strictness: str) -> bool:
+def is_trouble(slips_and_tries: Iterable[tuple[int, int]], strictness: str) -> bool:
     """From each word's slips and tries. However often one word is read, it counts as two tries at most."""
     slipped = clean = 0.0
     for slips, tries in slips_and_tries:

@@ -149,11 +149,9 @@ class Gradebook:
                 ipa[spelling] = word.ipa
         hard = []
         for spelling, readers in flags.items():
-            missed = {name: 2 * sum(own) >= len(own) for name, own in readers.items()}
-            names = [name for name in missed if missed[name]]
-            if len(names) >= _FEWEST_FOR_A_WORD and is_trouble(
-                ((each, 1) for each in missed.values()), self.strictness
-            ):
+            names = [name for name, own in readers.items() if 2 * sum(own) >= len(own)]
+            each_as_a_try = [(name in names, 1) for name in readers]
+            if len(names) >= _FEWEST_FOR_A_WORD and is_trouble(each_as_a_try, self.strictness):
                 hard.append(HardWord(spelling, ipa[spelling], names, len(readers)))
         return sorted(hard, key=lambda each: (-len(each.missed_by), each.readers, each.word))[:_MOST_WORDS]
 

@@ -61,7 +61,7 @@ def _recordings(sheet: Sheet, book: Gradebook) -> None:
             ", ".join(word.word for word in result.words if word.verdict == verdict)
             for verdict in ("mispronounced", "omitted")
         ]
-        about = [result.speaker, _as_date(result.date), result.id, words.status_of(result.status)]
+        about: list[Cell] = [result.speaker, _as_date(result.date), result.id, words.status_of(result.status)]
         text = f"(free speech) {result.text}" if result.transcribed else result.text
         return [*about, *own.scores.values(), own.pace, text, *missed, result.message]
 
@@ -81,7 +81,7 @@ def _marked_table(sheet: Sheet, book: Gradebook, columns: Sequence[Column], rows
 
 
 def _sounds(sheet: Sheet, book: Gradebook) -> None:
-    rows = [
+    rows: list[list[Cell]] = [
         [pupil.name, rank, *_about(tally), pupil.lately(tally)]
         for pupil in book.pupils
         for rank, tally in enumerate(pupil.to_practise, 1)
@@ -128,13 +128,13 @@ def _progress(sheet: Sheet, book: Gradebook, measure: Column, value: Callable[[A
     dates, heading = list(book.by_date), str(measure.heading).lower()
     columns = [_PUPIL._replace(heading=f"Pupil, and {heading} by date")]
     columns += [Column(_as_date(label) or "", measure.style) for label in dates]
-    rows: list[list[Cell]] = [
-        [group.name, *(value(group.by_date[label]) if label in group.by_date else None for label in dates)]
-        for group in (*book.pupils, book)
-    ]
-    sheet.lone_table(columns, rows[:-1])
+
+    def row(group: Pupil | Gradebook) -> list[Cell]:
+        return [group.name, *(value(group.by_date[label]) if label in group.by_date else None for label in dates)]
+
+    sheet.lone_table(columns, map(row, book.pupils))
     sheet.row += 1
-    sheet.rows(columns, rows[-1:])
+    sheet.rows(columns, [row(book)])
     if len(dates) > 1:
         _chart(sheet, len(dates), f"{book.name}: {heading}", BEST_SCORE if measure in _SCORES else None)
 
