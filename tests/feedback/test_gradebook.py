@@ -49,6 +49,7 @@ def test_a_sound_needs_evidence_and_the_worst_comes_first():
 
 
 def test_one_word_read_many_times_does_not_condemn_its_sound():
+    assert [named(*[reading(words=tries("TH", "x"))] * times) for times in (2, 3)] == [[], ["TH"]]
     assert named(*[reading(words=tries("TH", "x......"))] * 30) == []
     assert named(*[reading(words=tries("TH", "xxxx..."))] * 30) == ["TH"]
 

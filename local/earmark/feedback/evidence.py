@@ -13,6 +13,7 @@ _FALSE_ALARM_CONCENTRATION = 20  # low, since some voices, rooms and sounds draw
 _TROUBLE = (2.0, 2.0)
 _LEAST_BAYES_FACTOR = 40  # English has about 40 sounds, so this makes one that is picked from them all an even bet
 _REPEAT_CORRELATION = 0.5  # a false alarm tends to come back with its word
+_FEWEST_SLIPS = 1.5  # so a lone word must slip three times
 
 
 def is_trouble(slips_and_tries: Iterable[tuple[int, int]], strictness: str) -> bool:
@@ -27,7 +28,8 @@ def is_trouble(slips_and_tries: Iterable[tuple[int, int]], strictness: str) -> b
 
     rate = FALSE_ALARM_RATES[strictness]
     well_said = rate * _FALSE_ALARM_CONCENTRATION, (1 - rate) * _FALSE_ALARM_CONCENTRATION
-    return log_likelihood(*_TROUBLE) - log_likelihood(*well_said) >= log(_LEAST_BAYES_FACTOR)
+    log_bayes_factor = log_likelihood(*_TROUBLE) - log_likelihood(*well_said)
+    return slipped >= _FEWEST_SLIPS and log_bayes_factor >= log(_LEAST_BAYES_FACTOR)
 
 
 def _log_beta(alpha: float, beta: float) -> float:
