@@ -15,7 +15,8 @@ PROGRESS = "Compare dates with texts of like difficulty. The class's figure is t
 TERMS = {
     **{meaning.heading: meaning.explanation for meaning in SENTENCE_SCORES.values()},
     PACE: "words that were read with no wrong sound, for each minute from the first word to the last",
-    CHANGE: "the pupil's mean total on their latest date, less that on their first",
+    CHANGE: "the pupil's mean total on their latest date, less that on their first. With only a sentence or two on "
+    "each date, it can move a point or two by chance",
     "Slip": "a try at a sound that was wrong, was left out or could have been clearer",
     "Sounds to practise": "up to three, the worst first. The scorer makes mistakes too, so a sound is named only if it "
     "slipped too often for them to explain. One that was hardly read cannot be named",
