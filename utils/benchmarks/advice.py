@@ -17,7 +17,8 @@ from common import FOLDER, NEIGHBOURS, model_option, print_table, rate_row, run_
 from earmark.corpus.phones import CONSONANTS, VOWELS, base_phone, without_stress
 from earmark.corpus.supervisions import read_utterances
 from earmark.corpus.utterance import BEST_PHONE_SCORE, Utterance
-from earmark.feedback.advice import substitute, worst_phone
+from earmark.feedback.advice import substitute
+from earmark.feedback.marks import worst_of
 from earmark.scoring.request import Request
 from earmark.scoring.results import Assessment
 
@@ -57,9 +58,9 @@ def outcomes(trial: Trial, result: Assessment) -> Iterator[tuple[str, bool]]:
     if trial.request.phones:
         return
     for word, phones, marks in zip(words, trial.utterance.phones or [], marks_of(trial.utterance), strict=True):
-        if (phone := worst_phone(word)) and without_stress(phones) == tuple(each.phone for each in word.phones):
-            kind = "a named substitute" if substitute(phone) else f"a sound that is {phone.verdict}"
-            yield f"Advice about {kind}: an expert marked it down", marks[word.phones.index(phone)] != BEST_PHONE_SCORE
+        if (worst := worst_of(word.phones)) and without_stress(phones) == tuple(each.phone for each in word.phones):
+            kind = "a named substitute" if substitute(worst) else f"a sound that is {worst.verdict}"
+            yield f"Advice about {kind}: an expert marked it down", marks[word.phones.index(worst)] != BEST_PHONE_SCORE
 
 
 def report(planned: Sequence[Trial], results: Sequence[Assessment]) -> None:

@@ -32,7 +32,7 @@ _BETWEEN_WORDS = "\x1f"  # a space to the pattern, and in no word
 
 def transcript_words(text: str) -> list[str]:
     """The words as typed, without punctuation. Those of a note are in square brackets, for `without_notes` to find."""
-    words = []
+    words: list[str] = []
     for place, part in enumerate(_NOTE.split(text)):
         if any(map(is_spoken, part)):
             own = written_words(part, Lexicon({}))

@@ -21,7 +21,7 @@ def advice(word: WordResult) -> str | None:
         return f"“{word.word}” was not heard; say every word, and give each its time."
     if mark_of(word) == "misplaced":
         return _on_stress(word)
-    if not (phone := worst_phone(word)):
+    if not (phone := worst_of(usual_sounds(word))):
         return None
     known = _sound(phone)
     if known and phone.phone in SPELT_O and phone.letters and _LONE_O.match(word.word, phone.letters[0]):
@@ -33,11 +33,6 @@ def advice(word: WordResult) -> str | None:
         return f"Much of “{word.word}” was not clear, so say it slowly as {_said(word)}{cure}."
     fault = _fault(word, phone, f"“{word.word}”")
     return f"{fault[0].upper()}{fault[1:]}{cure}."
-
-
-def worst_phone(word: WordResult) -> PhoneResult | None:
-    """The sound that the advice is about."""
-    return worst_of(usual_sounds(word))
 
 
 def substitute(phone: PhoneResult) -> Candidate | None:
