@@ -4,6 +4,7 @@ import io
 import re
 
 import av
+import httpx
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -185,6 +186,22 @@ def test_a_server_with_a_key_and_no_recogniser_in_a_browser_that_stores_nothing(
     expect(learner.page.get_by_text("would not store this try")).to_be_visible()
     assert learner.hear("Your recording") > 1
     assert learner.hear("Listen to a model voice") > 1
+
+
+def test_the_model_voice_says_the_given_phones_and_refuses_what_it_cannot_read(site):
+    def ask(**fields):
+        form = {name: (None, value) for name, value in fields.items()}
+        return httpx.post(f"{site}practice/voice", files=form, trust_env=False, timeout=120)
+
+    assert ask(text="live", phones="laɪv").content == ask(text="lyve", phones="L AY1 V").content
+    assert ask(text="live", phones="laɪv").content != ask(text="live", phones="lɪv").content
+    for status, cause, answer in [
+        (422, "no words", ask(text="...")),
+        (422, "named text", ask(phones="lɪv")),
+        (413, "200 words", ask(text="word " * 300)),
+        (413, "4,800 characters", ask(text="a" * 5000)),
+    ]:
+        assert (answer.status_code, cause in answer.json()["message"]) == (status, True), answer.text
 
 
 def lossless_m4a(samples):
