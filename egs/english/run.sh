@@ -16,3 +16,5 @@ stage 4 "Add rooms, noise and spliced errors" 32_perturb.sh   "$data/valid" "$ex
 stage 5 "Compute features"                    03_features.sh  "$data/perturbed" "$data/features"
 stage 6 "Train the acoustic models"           33_acoustic.sh  "$data/perturbed" "$data/features" "$exp/acoustic"
 stage 7 "Train the scorer"                    34_scorer.sh    "$data/perturbed" "$data/features" "$exp/acoustic" "$exp/model"
+stage 8 "Move the stress in words"            35_move_stress.sh "$data/valid" "$data/stress"
+stage 9 "Add the stress network"              36_stress.sh    "$data/stress" "$exp/model" "$exp/stress"

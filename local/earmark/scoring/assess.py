@@ -21,7 +21,7 @@ from earmark.scoring.pacing import add_pacing
 from earmark.scoring.prediction import classify, predict
 from earmark.scoring.results import Assessment, Status
 from earmark.scoring.timing import with_true_onsets
-from earmark.scoring.word_stress import add_syllables
+from earmark.scoring.word_stress import add_syllables, judge_stress
 
 _ADVICE: dict[Status, str] = {
     "no-speech": refusal.NO_SPEECH,
@@ -72,8 +72,13 @@ def assess(
             if word.verdict is None:
                 marker.mark_omitted(word)
             add_syllables(word, variant)
-            word.advice = advice(word)
         result.scores = marker.sentence(result.words, scores)
+        if model.stress and sharp:
+            read = [(result.words[index], words[index]) for index in decoded.words]
+            heard = model.stress.listen(sharp, acoustic)
+            judge_stress(read, sharp, heard, model.stress.thresholds(marker.strictness), accent, result.scores)
+        for word in result.words:
+            word.advice = advice(word)
     result.words = with_insertions(result.words, decoded.insertions, acoustic.together, model.phones, acoustic.duration)
     if marker:
         add_pacing(result, words, acoustic.together)

@@ -5,6 +5,7 @@ model.safetensors    every weight, as PART.NAME, or PART.INDEX.NAME for the memb
 *.onnx               a graph for each kind of network, without its weights
 adapter.safetensors  if any: changes to the pretrained encoder's weights
 lexicon.txt          if any: its corpus's own pronunciations
+stress.*             if any: the network that hears word stress
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -35,6 +36,8 @@ from earmark.runtime.network import Network
 from earmark.scoring.acoustic_models import AcousticModel, GaussianStates, hmm_features
 from earmark.scoring.acoustic_output import AcousticOutput
 from earmark.scoring.feature_layout import FeatureLayout
+from earmark.scoring.stress_model import GRAPH as STRESS_GRAPH
+from earmark.scoring.stress_model import StressModel
 from earmark.scoring.verdicts import Thresholds
 
 FORMAT_VERSION = 2
@@ -71,6 +74,7 @@ class Model:
     graphs: Mapping[str, bytes]  # by file name, without .onnx
     lexicon: Lexicon | None = None
     adapter: Path | None = None
+    stress: StressModel | None = None
 
     def __post_init__(self) -> None:
         self.weights = weights = halved(self.weights)  # so that a model is the same before it is saved as after
@@ -109,20 +113,24 @@ class Model:
             write_arrays(folder / ADAPTER, read_arrays(self.adapter))
         if self.lexicon:
             self.lexicon.write(folder / LEXICON)
+        if self.stress:
+            self.stress.save(folder)
         write_text(folder / CONFIG, msgspec.json.format(msgspec.json.encode(self.config)).decode() + "\n")
 
     @classmethod
-    def load(cls, folder: Path) -> "Model":
+    def load(cls, folder: Path, with_stress: bool = True) -> "Model":
         config, weights = read_config(folder), read_arrays(folder / WEIGHTS)
         with _blaming(folder):
             _check_sizes(config, weights)
             graphs = _migrated_graphs(folder, config, weights) if config.format == 1 else folder
+            paths = (path for path in (graphs / "encoder.onnx", *graphs.glob("*.onnx")) if path.name != STRESS_GRAPH)
             return cls(
                 msgspec.structs.replace(config, format=FORMAT_VERSION),
                 weights,
-                {path.stem: checked(path.read_bytes()) for path in (graphs / "encoder.onnx", *graphs.glob("*.onnx"))},
+                {path.stem: checked(path.read_bytes()) for path in paths},
                 Lexicon.read(folder / LEXICON) if (folder / LEXICON).exists() else None,
                 folder / ADAPTER if (folder / ADAPTER).exists() else None,
+                StressModel.load(folder, weights) if with_stress else None,
             )
 
 

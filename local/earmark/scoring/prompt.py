@@ -29,6 +29,7 @@ def _in_accent(text: str, lexicon: Lexicon, accent: Accent) -> list[Word]:
     words = pronounce(text, lexicon, accent)
     for index, word in enumerate(words):
         if not word.variants or lexicon.is_own(word.text):
+            words[index] = replace(word, own=True)
             continue
         variants = said_alone(word.text, word.variants) if len(words) == 1 else word.variants
         onsets = (base_phone(variant[0]) for after in words[index + 1 : index + 2] for variant in after.variants)

@@ -8,11 +8,15 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
+from earmark.alignment.aligner import Alignment
+from earmark.corpus.stress import syllables_of
 from earmark.errors import InputError
 from earmark.io.arrays import halved, read_arrays, write_arrays
 from earmark.io.files import write_bytes
 from earmark.runtime.network import Network
-from earmark.scoring.stress_features import StressFeatures
+from earmark.scoring.acoustic_output import AcousticOutput
+from earmark.scoring.stress_features import StressFeatures, stress_features
+from earmark.scoring.verdicts import Strictness, Thresholds
 
 FORMAT_VERSION = 1
 CONFIG, WEIGHTS, GRAPH = FILES = "stress.json", "stress.safetensors", "stress.onnx"
@@ -23,7 +27,8 @@ _SAMPLED_VALUES = 64
 class StressConfig(msgspec.Struct, kw_only=True):
     format: int = FORMAT_VERSION
     fingerprint: int  # of the model that it was trained for
-    least_probability: float  # that the stress was on an accepted syllable; below it, the stress is misplaced
+    # That the stress was on an accepted syllable, in a word of two and in a longer one. Below it, it is misplaced.
+    least_probabilities: tuple[float, float]
 
 
 @dataclass
@@ -36,8 +41,16 @@ class StressModel:
         self.weights = halved(self.weights)
         self._network = Network(self.graph, self.weights)
 
+    def thresholds(self, strictness: Strictness) -> list[float]:
+        return [Thresholds(least_match=least).at(strictness).least_match for least in self.config.least_probabilities]
+
+    def listen(self, alignment: Alignment, acoustic: AcousticOutput) -> dict[int, np.ndarray]:
+        """For each word of several syllables, the probability that each bore the main stress."""
+        if not (any(len(syllables_of(said)) > 1 for said in alignment.pronunciations) and acoustic.pitch):
+            return {}
+        return self.probabilities(*stress_features(alignment, acoustic.fbank, acoustic.encoder, acoustic.pitch))
+
     def probabilities(self, features: StressFeatures, word: np.ndarray) -> dict[int, np.ndarray]:
-        """For each word, that each of its syllables bore the main stress."""
         words, firsts = np.unique(word, return_index=True)
         each = np.split(self._network(**features._asdict())[0], firsts[1:])
         return {int(number): np.exp(own - np.logaddexp.reduce(own)) for number, own in zip(words, each, strict=True)}

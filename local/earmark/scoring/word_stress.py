@@ -1,21 +1,20 @@
 """Each word's syllables, whether its stress was in the right place, and what a wrong one costs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from earmark.alignment.aligner import Alignment
+from earmark.corpus.accents import Accent
 from earmark.corpus.lexicon import Pronunciation
-from earmark.corpus.stress import SECONDARY, accepted_stresses, main_stresses, syllables_of
+from earmark.corpus.stress import accepted_stresses, main_stresses, syllables_of
+from earmark.corpus.stress_variants import other_stresses, shifted_stresses
+from earmark.corpus.utterance import BEST_SCORE
 from earmark.corpus.word import Word
-from earmark.scoring.acoustic_output import AcousticOutput
 from earmark.scoring.results import SentenceScores, Syllable, WordResult
-from earmark.scoring.stress_features import stress_features
-from earmark.scoring.stress_model import StressModel
-from earmark.scoring.verdicts import Strictness, Thresholds
 
-_BEST_MISPLACED, _WORST_MISPLACED = 7.5, 5.0  # speechocean762's rubric gives 5 to a wrong stress, and 10 to a right one
-_TOTALS_SHARE = 0.2  # of a word's total, that is its stress
+_BEST_MISPLACED, _WORST_MISPLACED = 8.5, 5.0  # speechocean762's rubric gives 5 to a wrong stress, and 10 to a right one
+_TOTALS_SHARE = 0.2  # of a total, that is its stress
 
 
 def add_syllables(result: WordResult, said: Pronunciation) -> None:
@@ -33,63 +32,51 @@ def add_syllables(result: WordResult, said: Pronunciation) -> None:
 
 
 def judge_stress(
-    model: StressModel,
-    results: Sequence[WordResult],
-    words: Sequence[Word],
+    read: Sequence[tuple[WordResult, Word]],
     alignment: Alignment,
-    acoustic: AcousticOutput,
-    strictness: Strictness,
-) -> float:
-    """Of the attempted words, which have their marks and syllables. Returns the stress that they lost in all."""
-    if not (acoustic.pitch and any(len(result.syllables) > 1 for result in results)):
-        return 0.0
-    least = Thresholds(least_match=model.config.least_probability).at(strictness).least_match
-    heard = model.probabilities(*stress_features(alignment, acoustic.fbank, acoustic.encoder, acoustic.pitch))
+    heard: Mapping[int, np.ndarray],
+    thresholds: Sequence[float],
+    accent: Accent | None,
+    scores: SentenceScores,
+) -> None:
+    """`read` is the alignment's words, with their marks and syllables. With no `accent`, only their variants count."""
     lost = 0.0
     for index, probabilities in heard.items():
-        result, said = results[index], alignment.pronunciations[index]
+        (result, word), said = read[index], alignment.pronunciations[index]
         if any(result.phones[shape.nucleus.start].start is None for shape in syllables_of(said)):
             continue  # a syllable that was left out is another fault
-        accepted = accepted_stresses(said, words[index].variants)
-        accepted += _shifted(said) if index + 1 < len(words) else []
-        probability = float(probabilities[list(set(accepted))].sum())
-        # At any strictness, a stress that was likeliest to be right is right.
-        is_right = bool(accepted) and (probability >= least or probabilities.argmax() in accepted)
-        stressed = max(accepted, key=probabilities.__getitem__) if is_right else probabilities.argmax()
+        accepted = _accepted(word, said, accent, is_last=index == len(read) - 1)
+        probability, stressed = float(probabilities[accepted].sum()), int(probabilities.argmax())
+        threshold = thresholds[len(probabilities) > 2]
+        if accepted and (probability >= threshold or stressed in accepted):
+            result.stress_verdict, stressed = "correct", accepted[probabilities[accepted].argmax()]
+        elif accepted and not result.guessed:  # a guess from the spelling may itself have the stress wrong
+            lost += _mark_misplaced(result, probability / threshold)
         for place, syllable in enumerate(result.syllables):
             syllable.heard_stress = int(place == stressed)
-            if is_right:
+            if result.stress_verdict == "correct":
                 syllable.expected_stress = syllable.heard_stress
-        if is_right:
-            result.stress_verdict = "correct"
-        elif accepted and not result.guessed:  # a guess from the spelling may itself have the stress wrong
-            lost += _mark_misplaced(result, probability / least)
-    return lost
+    scores.prosody = _less(scores.prosody, _TOTALS_SHARE * lost / len(read))
+    scores.total = _less(scores.total, _TOTALS_SHARE * lost / len(read) * scores.completeness)
 
 
-def charge_sentence(scores: SentenceScores, lost_a_word: float) -> None:
-    if scores.prosody is not None:
-        scores.prosody = round(max(scores.prosody - lost_a_word * _TOTALS_SHARE, 0), 2)
-    if scores.total is not None:
-        scores.total = round(max(scores.total - lost_a_word * _TOTALS_SHARE, 0), 2)
-
-
-def _shifted(said: Pronunciation) -> list[int]:
-    """Before another word, a long word's last stress may move back to a lesser one: "AFternoon TEA"."""
-    *earlier, last = syllables_of(said)
-    is_final = main_stresses(said) == [len(earlier)]
-    return [index for index, shape in enumerate(earlier[:-1]) if shape.stress == SECONDARY and is_final]
+def _accepted(word: Word, said: Pronunciation, accent: Accent | None, is_last: bool) -> list[int]:
+    if (accepted := accepted_stresses(said, word.variants)) and accent and not word.own:
+        accepted += other_stresses(word.text, accent) + ([] if is_last else shifted_stresses(said))
+    return [index for index in dict.fromkeys(accepted) if index < len(syllables_of(said))]
 
 
 def _mark_misplaced(result: WordResult, doubt: float) -> float:
-    """`doubt` is from 0, for a plain case, to 1 at the threshold. The word is not flagged: its sounds may be right."""
+    """`doubt` is from 0, for a plain case, to 1 at the threshold. Returns what the word's stress lost."""
     result.stress_verdict = "misplaced"
-    if result.verdict == "correct":
+    if result.verdict == "correct":  # it is not flagged, since its sounds were right
         result.verdict = "accented"
-    if result.stress is None:
-        return 0.0
-    lost = max(result.stress - float(np.interp(doubt, (0, 1), (_WORST_MISPLACED, _BEST_MISPLACED))), 0)
-    result.stress = round(result.stress - lost, 2)
-    if result.total is not None:
-        result.total = round(max(result.total - _TOTALS_SHARE * lost, 0), 2)
+    before = BEST_SCORE if result.stress is None else result.stress
+    ceiling = _BEST_MISPLACED - (_BEST_MISPLACED - _WORST_MISPLACED) * (1 - doubt) ** 2
+    lost = max(before - ceiling, 0)
+    result.stress, result.total = _less(result.stress, lost), _less(result.total, _TOTALS_SHARE * lost)
     return lost
+
+
+def _less(score: float | None, lost: float) -> float | None:
+    return score and round(max(score - lost, 0), 2)

@@ -14,6 +14,7 @@ from earmark.corpus.utterance import SPLITS, Utterance
 from earmark.cuts import store
 from earmark.cuts.aligned import Language, utterance_of
 from earmark.errors import InputError
+from earmark.io.audio import read_audio
 from earmark.io.files import read_text, writing
 from earmark.io.kaldi import key_of
 from earmark.parallel import map_on_cores
@@ -38,7 +39,9 @@ def assess_all(job: Job, data: Path, features: Path, models: Path, out: Path) ->
     model, language = Model.load(models / SCORER), Language(data)
 
     def assessed(cut: MonoCut) -> tuple[Utterance, Assessment]:
-        utterance, acoustic = utterance_of(cut), model.acoustic_output(cut.duration, store.load_all(cut))
+        utterance = utterance_of(cut)
+        samples = read_audio(audio) if (audio := Path(utterance.audio)).is_file() else None  # for pitch and stress
+        acoustic = model.acoustic_output(cut.duration, store.load_all(cut), samples)
         return utterance, assess_utterance(model, language, utterance, acoustic, force=False)
 
     cuts = chain.from_iterable(store.iter_cuts(features, split) for split in SPLITS)

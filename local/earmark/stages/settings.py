@@ -14,6 +14,7 @@ from earmark.evaluation.settings import LabelSettings
 from earmark.features.settings import EncoderSettings
 from earmark.io.files import read_text
 from earmark.training.settings import AdaptSettings, PosteriorSettings, ScorerSettings, StartSettings
+from earmark.training.stress_settings import StressClipSettings, StressSettings
 
 
 class Settings(ModelSettings, frozen=True):
@@ -27,6 +28,8 @@ class Settings(ModelSettings, frozen=True):
     posteriors: PosteriorSettings = PosteriorSettings()
     labels: LabelSettings = LabelSettings()
     scorer: ScorerSettings = ScorerSettings()
+    stress_clips: StressClipSettings = StressClipSettings()
+    stress: StressSettings = StressSettings()
     leniency: DecodingPenalties = DecodingPenalties()
     votes: VoteSettings = VoteSettings()
 
