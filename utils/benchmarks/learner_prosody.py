@@ -29,7 +29,7 @@ def column(utterances: Sequence[Utterance], results: Sequence[Assessment]) -> di
     for utterance, result in zip(utterances, results, strict=True):
         panel, speaker = utterance.consensus or Rating(), utterance.speaker
         words += [(speaker, *pair) for pair in zip(panel.words["stress"], result.expected_words, strict=True)]
-        fluencies.append((speaker, panel.sentence["fluency"], result.scores and result.scores.fluency))
+        fluencies.append((speaker, panel.sentence["fluency"], result.scores.fluency if result.scores else None))
         if result.rate:
             minutes = sum(word.start is not None for word in result.expected_words) / result.rate.words_per_minute
             correct = sum(np.min(np.array(marks, float)) > WRONG_PHONE for marks in panel.phones or [])

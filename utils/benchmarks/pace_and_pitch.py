@@ -47,8 +47,8 @@ def altered(first: tuple[Path, Assessment], second: tuple[Path, Assessment]) -> 
 
     yield AS_RECORDED, samples, result.text
     cut = round((words[len(words) // 2].start or 0) * SAMPLE_RATE)
-    for seconds in (1, 3):
-        yield f"{seconds} s inside a phrase", np.insert(samples, cut, quiet(seconds)), result.text
+    for seconds in (1.0, 3.0):
+        yield f"{seconds:g} s inside a phrase", np.insert(samples, cut, quiet(seconds)), result.text
     yield "3 s before and after", np.concatenate([quiet(3), samples, quiet(3)]), result.text
     for name, seconds in ((JOINED, 0.1), ("1 s at the full stop between two sentences", 1)):
         yield name, np.concatenate([quiet(0.2), speech, quiet(seconds), speech_of(*second)[0], quiet(0.2)]), both
@@ -66,7 +66,8 @@ def fluency(results: list[Assessment]) -> np.ndarray:
 def main(arctic: Path, model: Path | None) -> None:
     sentences = [(path, text) for path, text in arctic_sentences(arctic) if re.fullmatch(r"[\w' ]+\.", text)][::EVERY]
     aligned = run_list("align", [Request(*sentence) for sentence in sentences], model)
-    pairs, names, requests = [(path, own) for (path, _), own in zip(sentences, aligned, strict=True)], [], []
+    pairs = [(path, own) for (path, _), own in zip(sentences, aligned, strict=True)]
+    names, requests = list[str](), []
     with tempfile.TemporaryDirectory() as folder:
         for first, second in zip(pairs, [*pairs[1:], pairs[0]], strict=True):
             for name, samples, text in altered(first, second):
@@ -87,10 +88,10 @@ def main(arctic: Path, model: Path | None) -> None:
         [f"Silence, in {len(pairs)} recordings", "Fluency lost", "Listed, unexpected", "Listed, expected"], rows
     )
     endings = {
-        name: Counter(own.pitch and own.pitch.ending for own in results[name]) for name in (AS_RECORDED, *ENDINGS)
+        name: Counter(str(own.pitch and own.pitch.ending) for own in results[name]) for name in (AS_RECORDED, *ENDINGS)
     }
-    kinds = ("rising", "level", "falling", None)
-    print_table(["Ending", *map(str, kinds)], [[name, *(str(own[k]) for k in kinds)] for name, own in endings.items()])
+    kinds = ("rising", "level", "falling", "None")
+    print_table(["Ending", *kinds], [[name, *(str(own[k]) for k in kinds)] for name, own in endings.items()])
 
 
 if __name__ == "__main__":

@@ -56,7 +56,7 @@ def lexicon_row(sentences: Sentences, familiar: set[str], model: Path | None) ->
         for index, syllable in moves_in(words).items():
             said[index] = with_stress_on(said[index], syllable)
         requests += [Request(path, text), Request(path, text, as_phones(said))]
-    results, found = run_list("score", requests, model), defaultdict(list)
+    results, found = run_list("score", requests, model), defaultdict[str, list[WordResult]](list)
     for words, genuine, moved in zip(texts, results[::2], results[1::2], strict=True):
         found["longer"] += [word for word in genuine.words if len(word.syllables) > 2]
         for index in moves_in(words) if len(genuine.expected_words) == len(words) else ():

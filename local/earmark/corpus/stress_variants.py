@@ -1,10 +1,11 @@
 """Standard places for a word's main stress that CMUdict may not list."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from earmark.corpus.accents import Accent
-from earmark.corpus.lexicon import Pronunciation, fold
+from earmark.corpus.lexicon import fold
 from earmark.corpus.stress import SECONDARY, main_stresses, syllables_of
 
 # Each row gives syllables, counted from 0, and the stems that may be stressed on them.
@@ -42,7 +43,7 @@ def other_stresses(word: str, accent: Accent) -> list[int]:
     return sorted({place for table in tables for key in keys for place in _read(table).get(key, ())})
 
 
-def shifted_stresses(said: Pronunciation) -> list[int]:
+def shifted_stresses(said: Sequence[str]) -> list[int]:
     """Before another word, a long word's final stress may move back to a lesser one: "AFternoon TEA"."""
     earlier = syllables_of(said)[:-1]
     is_final = main_stresses(said) == [len(earlier)]

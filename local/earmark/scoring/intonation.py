@@ -13,8 +13,8 @@ _RANGE_PERCENTILES = (5, 95)
 _FARTHEST_SEMITONES = 11.0  # from the median; the tracker's mistakes, and creak, are an octave away
 _ENDING_FRAMES = 40  # of voice: about the last two syllables
 _EDGE_FRAMES = 6
-_MOVE_SEMITONES = 1.5  # a smaller one is hardly heard in speech
-_RISE_SEMITONES = 2.0  # from the lowest point, since a fall often ends in a slight lift
+_FALL_SEMITONES = 1.0  # some natives end a statement with no more
+_RISE_SEMITONES = 2.0  # more, since a fall often ends in a slight lift
 
 
 def intonation(words: Sequence[WordResult], track: PitchTrack) -> Pitch | None:
@@ -39,5 +39,5 @@ def _ending(semitones: np.ndarray) -> Ending:
     """By the last movement that is large enough to hear, so that a fall and then a rise is rising."""
     smooth = np.convolve(semitones, np.ones(_EDGE_FRAMES) / _EDGE_FRAMES, "valid")
     above = smooth[-1] - smooth
-    moved = np.flatnonzero((above >= _RISE_SEMITONES) | (above <= -_MOVE_SEMITONES))
+    moved = np.flatnonzero((above >= _RISE_SEMITONES) | (above <= -_FALL_SEMITONES))
     return "level" if not len(moved) else "rising" if above[moved[-1]] > 0 else "falling"

@@ -57,10 +57,10 @@ def judge_stress(
             if result.stress_verdict == "correct":
                 syllable.expected_stress = syllable.heard_stress
     scores.prosody = _less(scores.prosody, _TOTALS_SHARE * lost / len(read))
-    scores.total = _less(scores.total, _TOTALS_SHARE * lost / len(read) * scores.completeness)
+    scores.total = _less(scores.total, _TOTALS_SHARE * lost / len(read) * (scores.completeness or 1))
 
 
-def _accepted(word: Word, said: Pronunciation, accent: Accent | None, is_last: bool) -> list[int]:
+def _accepted(word: Word, said: Sequence[str], accent: Accent | None, is_last: bool) -> list[int]:
     if (accepted := accepted_stresses(said, word.variants)) and accent and not word.own:
         accepted += other_stresses(word.text, accent) + ([] if is_last else shifted_stresses(said))
     return [index for index in dict.fromkeys(accepted) if index < len(syllables_of(said))]
