@@ -18,8 +18,8 @@ from earmark.training.settings import ScorerSettings
 UNCALIBRATED = Thresholds(least_match=0.3, least_score=0.8)
 _FEWEST_WORDS = 30  # with so few, a threshold is about the lowest value that a right word got
 _LEAST_MATCH_RANGE = 0.002, 0.5  # however few false alarms there are, a sound that is probably right is not flagged
-_LEAST_SCORE_RANGE = 0.4, 1.3  # a phone that the panel would give more is at worst accented
-_SHARE_FOR_MATCH = 0.85  # of the false alarms on learners; the score gets the rest
+_LEAST_SCORE_RANGE = 0.4, 1.4  # a phone that the panel would give more is at worst accented
+_SHARE_FOR_MATCH = 0.75  # of the false alarms on learners; the score gets the rest
 
 
 def calibrated(start: Thresholds, dev: Iterable[tuple[Utterance, Assessment]], settings: ScorerSettings) -> Thresholds:
