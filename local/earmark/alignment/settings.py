@@ -7,6 +7,7 @@ class AlignSettings(Section, frozen=True):
     rounds: Count = 14
     encoder_components: Natural = 24  # of each layer; 0 aligns on PLP alone
     max_utterances: Count = 1500  # sampled from train to estimate the HMM
+    lag_frames: Natural = 0  # taken off the times that the scorer shows; a model that learnt in rooms is late
 
 
 class DecodingPenalties(Section, frozen=True):

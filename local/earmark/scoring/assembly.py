@@ -14,12 +14,12 @@ from earmark.corpus.lexicon import Pronunciation
 from earmark.corpus.phones import PhoneSet, base_phone
 from earmark.corpus.text import Word
 from earmark.corpus.utterance import SENTENCE_ASPECTS, WORD_ASPECTS
-from earmark.features.frames import FRAME_SECONDS
 from earmark.feedback.transcription import ipa_of
 from earmark.feedback.usual_form import usual_form
 from earmark.scoring.model import Model
 from earmark.scoring.prediction import Prediction
 from earmark.scoring.results import Candidate, PhoneResult, SentenceScores, Verdict, WordResult
+from earmark.scoring.timing import Clock
 from earmark.scoring.verdicts import Findings, Strictness, Thresholds
 
 _OF_A_WORDS_SOUNDS = np.isin(WORD_ASPECTS, ("accuracy", "total"))
@@ -37,7 +37,7 @@ def chosen_variants(words: Sequence[Word], decoded: DecodeResult, alignment: Ali
 
 
 def timed_words(
-    words: Sequence[Word], decoded: DecodeResult, alignment: Alignment | None, duration: float
+    words: Sequence[Word], decoded: DecodeResult, alignment: Alignment | None, clock: Clock
 ) -> list[WordResult]:
     """Every word of the text. One that was not attempted has no times."""
     results = [
@@ -46,7 +46,7 @@ def timed_words(
     ]
     if alignment:
         spans = zip(alignment.symbols, alignment.starts, alignment.ends, strict=True)
-        phones = [_timed(base_phone(symbol), start, end, duration) for symbol, start, end in spans]
+        phones = [_timed(base_phone(symbol), start, end, clock) for symbol, start, end in spans]
         for index, first, end in zip(decoded.words, alignment.word_bounds, alignment.word_bounds[1:], strict=False):
             results[index].phones = phones[first:end]
             results[index].start, results[index].end = phones[first].start, phones[end - 1].end
@@ -142,7 +142,7 @@ def with_insertions(
     insertions: Sequence[Insertion],
     posteriors: Posteriors,
     phones: PhoneSet,
-    duration: float,
+    clock: Clock,
 ) -> list[WordResult]:
     results = list(words)
     for insertion in reversed(insertions):
@@ -151,11 +151,11 @@ def with_insertions(
         for number, run in groupby(likeliest.tolist()):
             end = start + len(list(run))
             if number and end - start >= _SHORTEST_INSERTED_PHONE:
-                sounds.append(_timed(phones.names[number], start, end, duration))
+                sounds.append(_timed(phones.names[number], start, end, clock))
                 sounds[-1].verdict, sounds[-1].heard = "inserted", phones.names[number]
                 sounds[-1].ipa = ipa_of(phones.names[number], phones)
             start = end
-        span = _timed("", insertion.start, insertion.end, duration)
+        span = _timed("", insertion.start, insertion.end, clock)
         entry = WordResult(word="", start=span.start, end=span.end, verdict="inserted", phones=sounds)
         results.insert(insertion.before_word, entry)
     return results
@@ -165,6 +165,5 @@ def _verdict(flagged: bool | np.bool_, doubted: bool | np.bool_) -> Verdict:
     return "mispronounced" if flagged else "accented" if doubted else "correct"
 
 
-def _timed(phone: str, start: int, end: int, duration: float) -> PhoneResult:
-    first, last = (min(round(int(frame) * FRAME_SECONDS, 2), duration) for frame in (start, end))
-    return PhoneResult(phone=phone, start=first, end=last)
+def _timed(phone: str, start: int, end: int, clock: Clock) -> PhoneResult:
+    return PhoneResult(phone=phone, start=clock.seconds(start), end=clock.seconds(end))

@@ -20,7 +20,7 @@ from earmark.scoring.optional_words import without_unread
 from earmark.scoring.pacing import add_pacing
 from earmark.scoring.prediction import classify, predict
 from earmark.scoring.results import Assessment, Status
-from earmark.scoring.timing import with_true_onsets
+from earmark.scoring.timing import Clock, with_true_onsets
 from earmark.scoring.word_stress import add_syllables, judge_stress
 
 _ADVICE: dict[Status, str] = {
@@ -55,7 +55,8 @@ def assess(
     if result.status != "ok":
         return result
 
-    result.words = timed_words(words, decoded, sharp and with_true_onsets(sharp), acoustic.duration)
+    clock = Clock(acoustic.duration, model.config.align.lag_frames)
+    result.words = timed_words(words, decoded, sharp and with_true_onsets(sharp), clock)
     if marker:
         variants = chosen_variants(words, decoded, sharp)
         for entry, word, variant in zip(result.words, words, variants, strict=True):
@@ -79,7 +80,7 @@ def assess(
             judge_stress(read, sharp, heard, model.stress.thresholds(marker.strictness), accent, result.scores)
         for word in result.words:
             word.advice = advice(word)
-    result.words = with_insertions(result.words, decoded.insertions, acoustic.together, model.phones, acoustic.duration)
+    result.words = with_insertions(result.words, decoded.insertions, acoustic.together, model.phones, clock)
     if marker:
         add_pacing(result, words, acoustic.together)
         result.pitch = acoustic.pitch and intonation(result.expected_words, acoustic.pitch)

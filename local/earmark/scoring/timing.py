@@ -5,6 +5,7 @@ flat-start Gaussians know best when. So the Gaussians may move each of the netwo
 """
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,12 +13,21 @@ from earmark.alignment.aligner import Alignment
 from earmark.alignment.decoding import DecodeResult
 from earmark.alignment.topology import STATES_PER_PHONE
 from earmark.corpus.phones import PhoneSet
+from earmark.features.frames import FRAME_SECONDS
 from earmark.scoring.acoustic_output import AcousticOutput
 
 _REACH_FRAMES = 12
 _NETWORK_WEIGHT = 0.05
 _OUT_OF_REACH_COST = 50.0
 _ONSET_FRAMES = 3  # after a pause, a phone's first state learns the silence just before the sound
+
+
+class Clock(NamedTuple):
+    duration: float
+    lag_frames: int
+
+    def seconds(self, frame: int) -> float:
+        return min(round(max(int(frame) - self.lag_frames, 0) * FRAME_SECONDS, 2), self.duration)
 
 
 def sharpened(decoded: DecodeResult, alignment: Alignment, acoustic: AcousticOutput, phones: PhoneSet) -> Alignment:
