@@ -97,8 +97,8 @@ def report(utterances: Sequence[Utterance], given: Sequence[Assessment], free: S
     )
     print_table(["Measure", "With the text", "With none", "Change"], list(sentence_rows(marks, given, free, speakers)))
     outcomes = defaultdict(list)
-    for utterance, *scored in zip(utterances, marks, given, free, strict=True):
-        for label, happened in fates(*scored):
+    for utterance, own_marks, with_text, without in zip(utterances, marks, given, free, strict=True):
+        for label, happened in fates(own_marks, with_text, without):
             outcomes[label].append((utterance.speaker, happened))
     print_table(["Outcome", "Words", "Rate"], [rate_row(label, outcomes[label]) for label in sorted(outcomes)])
 
