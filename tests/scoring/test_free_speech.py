@@ -10,6 +10,7 @@ import soundfile
 
 from earmark import InputError, Request, Scorer
 from earmark.recognition.recogniser import Recogniser
+from earmark.scoring.impression import Impression, MeanFrame
 from earmark.scoring.request import read_requests
 
 TINY = "openai/whisper-tiny.en"
@@ -41,7 +42,15 @@ def test_the_words_are_recognised_and_scored_as_if_they_had_been_given(scorer, r
     assert (free.status, words_of(free)) == ("ok", TEXT.lower())  # "seven" is not written as a figure
     assert (free.transcribed, free.scores.completeness) == (True, None)
     assert (given.transcribed, given.scores.completeness) == (False, 1)
-    assert (free.words, free.scores.total) == (given.words, given.scores.total)
+    assert free.words == given.words
+    assert 0 < abs(free.scores.total - given.scores.total) < 1  # the impression has its say, and agrees
+
+
+@pytest.mark.parametrize(("seconds", "totals"), [(0.4, [9, 8]), (1.0, [8, 7]), (60, [7, 6])])
+def test_a_poor_impression_lowers_every_raters_marks_once_there_is_enough_speech(seconds, totals):
+    impression = Impression(weights=np.array([[2.0], [-1.0]]), bias=np.array([6.0]))
+    five = MeanFrame(np.array([1.0, 3.0]), seconds)
+    assert impression.blended(np.array([[9.0, 8.0]]), five).tolist() == [totals]
 
 
 def test_a_recording_longer_than_whispers_window_loses_nothing_and_gains_nothing(scorer, reading):

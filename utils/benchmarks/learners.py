@@ -64,12 +64,16 @@ def outcomes(
     word = result.expected_words[min(place[0], len(result.expected_words) - 1)]
     if kind == "canonical":
         yield "Genuine readings refused", result.message is not None
-    elif kind == "text":
+    if kind in ("canonical", "text"):
+        given = "canonical phones" if kind == "canonical" else "text alone"
         for each, own in zip(result.expected_words, marks, strict=True):
             if min(own) == BEST_PHONE_SCORE:
-                yield "A word whose every phone all five experts accept: flagged", each.verdict in FLAGGED
+                yield (
+                    f"A word whose every phone all five experts accept: flagged, from {given}",
+                    each.verdict in FLAGGED,
+                )
             elif min(own) <= 1:
-                yield "A word with a phone whose mean is 1 or less: flagged", each.verdict in FLAGGED
+                yield f"A word with a phone whose mean is 1 or less: flagged, from {given}", each.verdict in FLAGGED
     elif kind == "swap":
         yield "A well-said phone swapped for a near neighbour: flagged", word.phones[place[1]].verdict in FLAGGED
     elif kind == "ending":

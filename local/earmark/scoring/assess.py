@@ -8,11 +8,13 @@ from earmark.alignment.aligner import Alignment
 from earmark.corpus.accents import Accent, also_right
 from earmark.corpus.phones import PhoneSet
 from earmark.corpus.text import Word
+from earmark.corpus.utterance import BEST_SCORE
 from earmark.feedback.advice import advice
 from earmark.feedback.transcription import transcribe
 from earmark.scoring import refusal
 from earmark.scoring.acoustic_output import AcousticOutput
 from earmark.scoring.assembly import Marker, chosen_variants, timed_words, with_insertions
+from earmark.scoring.impression import MeanFrame
 from earmark.scoring.intonation import intonation
 from earmark.scoring.model import Model
 from earmark.scoring.observation import decode_text, observe
@@ -36,10 +38,12 @@ def assess(
     marker: Marker | None,
     force: bool,
     accent: Accent | None = None,
+    is_recognised: bool = False,
 ) -> Assessment:
     """With no marker, give times only.
 
     With an `accent`, the pronunciations are a dictionary's, and its speakers' small departures from them match too.
+    `is_recognised` says that the words are a recogniser's, and so may not be those that were meant.
     """
     words = without_unread(words, acoustic, model)
     aligned = decode_text([word.variants for word in words], acoustic, model.phones, model.config.penalties)
@@ -64,6 +68,9 @@ def assess(
         scores = None
         if observation := observe(aligned, acoustic, model.phones, model.config.features):
             prediction, said = predict(model, observation), classify(model, observation)
+            if is_recognised and model.impression:
+                sentence = model.impression.blended(prediction.sentence, MeanFrame.of(acoustic))
+                prediction = prediction._replace(sentence=sentence.clip(0, BEST_SCORE))
             if accent and model.phones.is_english:
                 attempted = [words[index] for index in decoded.words]
                 _credit_variants(said, observation.alignment, attempted, accent, model.phones)

@@ -36,6 +36,7 @@ from earmark.runtime.network import Network
 from earmark.scoring.acoustic_models import AcousticModel, GaussianStates, hmm_features
 from earmark.scoring.acoustic_output import AcousticOutput
 from earmark.scoring.feature_layout import FeatureLayout
+from earmark.scoring.impression import Impression
 from earmark.scoring.stress_model import GRAPH as STRESS_GRAPH
 from earmark.scoring.stress_model import StressModel
 from earmark.scoring.verdicts import Thresholds
@@ -46,6 +47,7 @@ FAST_MODEL = DEFAULT_MODEL.with_name("fast_model")
 CONFIG, WEIGHTS, ADAPTER, LEXICON = "config.json", "model.safetensors", "adapter.safetensors", "lexicon.txt"
 CLASSIFIER = "matcher"  # the phone classifier's name among the weights
 NATIVE = "native"  # and that of the acoustic network that heard no learner, if there is one
+IMPRESSION = "impression"
 _ADVICE = "Name a scorer's folder, such as exp/models/scorer in a recipe's work folder."
 
 
@@ -84,6 +86,7 @@ class Model:
         self.native = AcousticModel(graphs["acoustic"], own) if (own := under(NATIVE, weights)) else None
         self.scorers = [Network(graphs["scorer"], member) for member in self.members("scorer")]
         self.classifier = Network(graphs["classifier"], under(CLASSIFIER, weights))
+        self.impression = Impression(**own) if (own := under(IMPRESSION, weights)) else None
 
     def members(self, part: str) -> list[dict[str, np.ndarray]]:
         return list(takewhile(len, (under(f"{part}.{index}", self.weights) for index in count())))

@@ -212,8 +212,10 @@ class Scorer:
 
         def against(text: str) -> Callable[[Recording], Assessment]:
             words = words_to_read(text, request.phones, self.lexicon, self.model.phones, accent)
-            held_to = None if request.phones else accent
-            return lambda recording: assess(self.model, words, recording.acoustic, marker, force, held_to)
+            held_to, is_recognised = None if request.phones else accent, request.text is None
+            return lambda recording: assess(
+                self.model, words, recording.acoustic, marker, force, held_to, is_recognised
+            )
 
         if request.text is not None:
             if marker and not request.text.strip():

@@ -39,6 +39,7 @@ from earmark.training.calibration import UNCALIBRATED, calibrated, least_fit
 from earmark.training.error_injection import ErrorInjector
 from earmark.training.examples import RatedRecording
 from earmark.training.fitting import Histories, Sentences, refit, train_scorers
+from earmark.training.impression import with_impression
 from earmark.training.phone_classifier import train_classifier
 
 RatedRecordings = list[tuple[MonoCut, RatedRecording]]
@@ -123,7 +124,7 @@ def _from_nothing(
     )
     model = bundle(config, projection, dataset.hmm, dataset.networks.all, dataset.networks.native, scorers, classifier)
     model.adapter = start.adapter(dataset.data)
-    return model, histories
+    return with_impression(model, recordings), histories
 
 
 def _predict(model: Model, dataset: ScorerDataset, labelled: dict[Split, Labelled], out: Path) -> None:

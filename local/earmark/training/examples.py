@@ -16,6 +16,7 @@ from earmark.corpus.ratings import Scores
 from earmark.corpus.utterance import BEST_PHONE_SCORE, Utterance
 from earmark.scoring.acoustic_output import AcousticOutput
 from earmark.scoring.feature_layout import FeatureLayout
+from earmark.scoring.impression import MeanFrame
 from earmark.scoring.observation import Observation, decode_text, observe, views_of
 from earmark.scoring.phone_features import LAYOUT, PhoneFeatures
 from earmark.training.ensemble import ScorerExample
@@ -39,6 +40,7 @@ class RatedRecording:
     fit: float
     said: np.ndarray  # for each phone: the number of the one that was said, or ABSENT, UNKNOWN or ANOTHER
     has_splices: bool
+    mean_frame: MeanFrame
 
     @classmethod
     def of(
@@ -70,7 +72,17 @@ class RatedRecording:
             said = _said_in_splices(utterance, phones)[attempted.repeat(lengths)]
         else:
             said = _said(utterance, observation.views[0], panel, phones)
-        return cls(utterance.speaker, decoded, observation, each, panel, aligned.fit, said, utterance.has_splices)
+        return cls(
+            utterance.speaker,
+            decoded,
+            observation,
+            each,
+            panel,
+            aligned.fit,
+            said,
+            utterance.has_splices,
+            MeanFrame.of(acoustic),
+        )
 
     @property
     def is_rated(self) -> bool:

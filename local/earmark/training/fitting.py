@@ -1,5 +1,6 @@
 """A whole scorer from rated recordings: trained from nothing, or refitted to a new panel."""
 
+import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 
 from earmark.corpus.ratings import Scores
 from earmark.corpus.utterance import SENTENCE_ASPECTS, WORD_ASPECTS
-from earmark.scoring.model import Model
+from earmark.scoring.model import IMPRESSION, Model
 from earmark.training.bundle import scorer_networks, scorer_settings
 from earmark.training.ensemble import ScorerExample, new_member, refitted_member, train_member
 from earmark.training.examples import RatedRecording
@@ -67,6 +68,10 @@ def refit(
         histories |= _train(seed, members[-1], settings, schedule, sentences, checkpoints)
     rated = list(dict.fromkeys(base.config.rated + sentences.rated))
     config = replace(base.config, assessors=assessors, panel=len(assessors), rated=rated)
+    if any(name.startswith("sentence") for name in sentences.rated):  # the impression is on the old panel's scale
+        base = dataclasses.replace(
+            base, weights={k: v for k, v in base.weights.items() if not k.startswith(IMPRESSION)}
+        )
     return base.with_scorers(config, [arrays_of(member) for member in members]), histories
 
 
