@@ -71,7 +71,7 @@ def test_silence_and_noise_are_no_speech_whatever_the_recogniser_would_write(sco
 def test_words_that_the_recogniser_invents_are_dropped(scorer, reading):
     result = hearing(scorer, f"{TEXT}, Mister Jones. Subscribe! {'no-' * 40}").score(reading)
     assert (words_of(result), result.text[:-1]) == (TEXT.lower(), TEXT)
-    assert result.scores.total == pytest.approx(scorer.score(reading, TEXT).scores.total, abs=0.05)
+    assert result.scores.total == pytest.approx(hearing(scorer, TEXT).score(reading).scores.total, abs=0.05)
     for nonsense in ("Jump off a huge boat, Bob, by Mickey's mama", "...", ""):
         result = hearing(scorer, nonsense).score(reading)
         assert (result.status, result.text) == ("no-speech", "")

@@ -81,6 +81,10 @@ def sentence_rows(
         with_text, without = (regression(truth, scores, speakers)["pcc"] for scores in both)
         yield [f"Sentence {aspect} PCC", figure(with_text), figure(without), figure(without - with_text)]
         if aspect == "total":
+            read = truth > 0
+            with_text, without = (regression(truth[read], scores[read], speakers[read])["pcc"] for scores in both)
+            label = f"The same, without the {(~read).sum()} that the experts gave 0"
+            yield [label, figure(with_text), figure(without), figure(without - with_text)]
             with_text, without = (mean(scores, speakers) for scores in both)
             yield ["Mean total", *(figure(each, ".2f") for each in (with_text, without, without - with_text))]
 

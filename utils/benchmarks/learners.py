@@ -4,6 +4,7 @@
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -156,6 +157,9 @@ def main(work: Path, split: Split, model: Path | None) -> None:
     results, rates = defaultdict(list), defaultdict(list)
     for (utterance, (kind, _, place)), result in zip(planned, answers, strict=True):
         results[kind].append(result)
+        if kind == "canonical" and utterance.consensus and utterance.consensus.sentence.get("total"):
+            refused = (utterance.speaker, result.message is not None)
+            rates["Genuine readings refused, but for those that the experts gave 0"].append(refused)
         marks = (utterance.consensus and utterance.consensus.phones) or []
         for label, happened in outcomes(kind, result, place, marks):
             rates[label].append((utterance.speaker, happened))
