@@ -89,4 +89,4 @@ def _charge(scores: SentenceScores, seconds: float) -> None:
     lost = max(scores.fluency - _FLOOR, 0) * (1 - (1 - _SHARE_A_SECOND) ** seconds)
     scores.fluency = round(scores.fluency - lost, 2)
     if scores.total is not None:
-        scores.total = round(max(scores.total - _TOTALS_SHARE * lost * scores.completeness, 0), 2)
+        scores.total = round(max(scores.total - _TOTALS_SHARE * lost * (scores.completeness or 1), 0), 2)
