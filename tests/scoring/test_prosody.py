@@ -78,7 +78,7 @@ def test_stress_is_heard_whatever_the_phones_say(scorer, reading):
 
 
 def test_stress_that_moved_in_the_audio_is_caught(scorer, say):
-    moved = {"coffee": "K-AO0-F-IY1", "hotel": "HH-OW1-T-EH0-L", "window": "W-IH0-N-D-OW1", "guitar": "G-IH1-T-AA0-R"}
+    moved = {"coffee": "K-AO0-F-IY1", "begin": "B-IY1-G-IH0-N", "window": "W-IH0-N-D-OW1", "happy": "HH-AE0-P-IY1"}
     words = [scorer.score(np.pad(say(said), 4000), text, force=True).expected_words[0] for text, said in moved.items()]
     assert sum(word.stress_verdict == "misplaced" for word in words) >= 3
 
