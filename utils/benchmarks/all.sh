@@ -37,6 +37,9 @@ benchmark audit_bias panels hard halo
 benchmark learners "$work"
 benchmark free_speech "$work"
 [[ -z $english ]] || benchmark natives "$english" "$(dirname "$arctic")"
+[[ -z $english ]] || benchmark word_stress "$english" "$(dirname "$arctic")"
+benchmark learner_prosody "$work"
+benchmark pace_and_pitch "$arctic"
 [[ -z $speechocean ]] || benchmark restarts "$arctic" "$speechocean"
 benchmark substitutions "$work" --each 4
 benchmark letters
