@@ -12,10 +12,9 @@ def delivery(result: Assessment) -> list[str]:
     remarks = []
     is_long_enough = sum(word.start is not None for word in result.expected_words) >= _FEWEST_WORDS
     if (rate := result.rate) and is_long_enough:
-        remarks.append(
-            f"The pace was {rate.words_per_minute:.0f} words a minute, "
-            f"or {rate.words_correct_per_minute:.0f} counting only the correct ones."
-        )
+        pace, correct = round(rate.words_per_minute), round(rate.words_correct_per_minute)
+        fewer = f", or {correct} counting only the correct ones" if correct < pace else ""
+        remarks.append(f"The pace was {pace} words a minute{fewer}.")
     after = (result.words[pause.before_word].word for pause in result.pauses if not pause.expected)
     if named := [f"“{word}”" if word else "some extra speech" for word in after]:
         more = f" and {len(named) - _PAUSES_NAMED} more" if len(named) > _PAUSES_NAMED else ""
