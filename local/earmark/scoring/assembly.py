@@ -30,7 +30,7 @@ _CANDIDATES = 4
 
 def chosen_variants(words: Sequence[Word], decoded: DecodeResult, alignment: Alignment | None) -> list[Pronunciation]:
     """For every word of the text, the variant that was said, or its usual one if it was not attempted."""
-    said = dict(zip(decoded.words, alignment.pronunciations, strict=True)) if alignment else {}
+    said = dict(zip(decoded.words, map(tuple, alignment.pronunciations), strict=True)) if alignment else {}
     return [
         said.get(index) or usual_form(word.text, word.variants, word.variants[0]) for index, word in enumerate(words)
     ]

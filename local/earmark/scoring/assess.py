@@ -17,11 +17,11 @@ from earmark.scoring.assembly import Marker, chosen_variants, timed_words, with_
 from earmark.scoring.impression import MeanFrame
 from earmark.scoring.intonation import intonation
 from earmark.scoring.model import Model
-from earmark.scoring.observation import decode_text, observe
+from earmark.scoring.observation import AlignedText, decode_text, observe
 from earmark.scoring.optional_words import without_unread
 from earmark.scoring.pacing import add_pacing
 from earmark.scoring.prediction import classify, predict
-from earmark.scoring.results import Assessment, Status
+from earmark.scoring.results import Assessment, SentenceScores, Status, WordResult
 from earmark.scoring.timing import Clock, with_true_onsets
 from earmark.scoring.word_stress import add_syllables, judge_stress
 
@@ -62,36 +62,48 @@ def assess(
     clock = Clock(acoustic.duration, model.config.align.lag_frames)
     result.words = timed_words(words, decoded, sharp and with_true_onsets(sharp), clock)
     if marker:
-        variants = chosen_variants(words, decoded, sharp)
-        for entry, word, variant in zip(result.words, words, variants, strict=True):
-            transcribe(entry, word, variant, model.phones)
-        scores = None
-        if observation := observe(aligned, acoustic, model.phones, model.config.features):
-            prediction, said = predict(model, observation), classify(model, observation)
-            if is_recognised and model.impression:
-                sentence = model.impression.blended(prediction.sentence, MeanFrame.of(acoustic))
-                prediction = prediction._replace(sentence=sentence.clip(0, BEST_SCORE))
-            if accent and model.phones.is_english:
-                attempted = [words[index] for index in decoded.words]
-                _credit_variants(said, observation.alignment, attempted, accent, model.phones)
-            timed = [result.words[index] for index in decoded.words]
-            scores = marker.mark_attempted(timed, prediction, said, observation.gop)
-        for word, variant in zip(result.words, variants, strict=True):
-            if word.verdict is None:
-                marker.mark_omitted(word)
-            add_syllables(word, variant)
-        result.scores = marker.sentence(result.words, scores)
-        if model.stress and sharp:
-            read = [(result.words[index], words[index]) for index in decoded.words]
-            heard = model.stress.listen(sharp, acoustic)
-            judge_stress(read, sharp, heard, model.stress.thresholds(marker.strictness), accent, result.scores)
-        for word in result.words:
-            word.advice = advice(word)
+        result.scores = _mark(result.words, words, aligned, acoustic, marker, accent, is_recognised)
     result.words = with_insertions(result.words, decoded.insertions, acoustic.together, model.phones, clock)
     if marker:
         add_pacing(result, words, acoustic.together)
         result.pitch = acoustic.pitch and intonation(result.expected_words, acoustic.pitch)
     return result
+
+
+def _mark(
+    entries: Sequence[WordResult],
+    words: Sequence[Word],
+    aligned: AlignedText,
+    acoustic: AcousticOutput,
+    marker: Marker,
+    accent: Accent | None,
+    is_recognised: bool,
+) -> SentenceScores:
+    """Writes marks and feedback into the timed `entries`, one for each of the words."""
+    model, (decoded, _, _, sharp), read_scores = marker.model, aligned, None
+    variants = chosen_variants(words, decoded, sharp)
+    timed, attempted = [entries[index] for index in decoded.words], [words[index] for index in decoded.words]
+    for entry, word, variant in zip(entries, words, variants, strict=True):
+        transcribe(entry, word, variant, model.phones)
+    if observation := observe(aligned, acoustic, model.phones, model.config.features):
+        prediction, said = predict(model, observation), classify(model, observation)
+        if is_recognised and model.impression:
+            sentence = model.impression.blended(prediction.sentence, MeanFrame.of(acoustic))
+            prediction = prediction._replace(sentence=sentence.clip(0, BEST_SCORE))
+        if accent and model.phones.is_english:
+            _credit_variants(said, observation.alignment, attempted, accent, model.phones)
+        read_scores = marker.mark_attempted(timed, prediction, said, observation.gop)
+    for entry, variant in zip(entries, variants, strict=True):
+        if entry.verdict is None:
+            marker.mark_omitted(entry)
+        add_syllables(entry, variant)
+    scores = marker.sentence(entries, read_scores)
+    if model.stress and sharp:
+        heard, thresholds = model.stress.listen(sharp, acoustic), model.stress.thresholds(marker.strictness)
+        judge_stress(list(zip(timed, attempted, strict=True)), sharp, heard, thresholds, accent, scores)
+    for entry in entries:
+        entry.advice = advice(entry)
+    return scores
 
 
 def _credit_variants(
