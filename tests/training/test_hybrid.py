@@ -1,20 +1,22 @@
 import numpy as np
 import pytest
 
-from earmark.alignment.aligner import Aligner
-from earmark.alignment.posteriors import Posteriors
-from earmark.corpus.phones import PhoneSet
-from earmark.training.hybrid import Example
+from earmark.alignment.aligner import Alignment
+from earmark.training.hybrid import Example, without_unheard
 
-PHONES = PhoneSet(["IH", "N", "S", "TH"])
+ONE_PHONE = Alignment([["TH"]], np.array([0]), np.array([3]))
 
 
-@pytest.mark.parametrize(("is_vouched_for", "learnt"), [(True, {"TH", "IH", "N"}), (False, {"IH", "N"})])
-def test_sin_for_thin_teaches_no_th_unless_someone_vouches_for_it(is_vouched_for, learnt):
-    said = np.repeat([3 * phone + state for phone in PHONES.numbers(["S", "IH", "N"]) for state in range(3)], 2)
-    probabilities = np.eye(3 * len(PHONES), dtype=np.float32)[said] + 1e-3
-    posteriors = Posteriors(np.log(probabilities / probabilities.sum(axis=1, keepdims=True)), np.zeros(15, np.float32))
-    aligner = Aligner([[["TH", "IH", "N"]]], PHONES)
-    example = Example(np.zeros((len(said), 1)), aligner, *aligner(posteriors.log_likelihoods), None, is_vouched_for)
-    targets = example.realigned(posteriors).targets()
-    assert {PHONES.names[phone] for phone in targets[targets >= 3] // 3} == learnt
+@pytest.mark.parametrize(
+    ("is_vouched_for", "supports", "left_out"),
+    [
+        (False, [0.01] + [0.9] * 20, [0]),
+        (True, [0.01] + [0.9] * 20, []),
+        (False, [0.4] + [0.9] * 20, []),
+        (False, np.linspace(0.01, 0.2, 21), [0, 1]),  # a network that hears hardly anything yet
+    ],
+)
+def test_only_the_worst_heard_of_the_phones_that_nobody_vouches_for_are_left_out(is_vouched_for, supports, left_out):
+    example = Example(np.zeros((3, 1)), None, ONE_PHONE, np.array([3, 4, 5]), None, is_vouched_for)
+    examples = without_unheard([example] * len(supports), [np.array([each]) for each in supports])
+    assert [number for number, each in enumerate(examples) if (each.targets() < 0).all()] == left_out

@@ -11,7 +11,6 @@ from torch.nn.functional import cross_entropy
 
 from earmark.alignment.aligner import Aligner, Alignment
 from earmark.alignment.gop import LEAST_SUPPORT, support
-from earmark.alignment.posteriors import Posteriors
 from earmark.alignment.topology import STATES_PER_PHONE
 from earmark.features.frames import ENCODER_STRIDE
 from earmark.training.acoustic_network import Frames, PosteriorNetwork
@@ -20,6 +19,7 @@ from earmark.training.loop import shuffled_batches, train
 from earmark.training.settings import NetworkSettings
 
 _IGNORED = -100  # cross_entropy's own mark
+_MOST_UNHEARD = 0.1  # of the examples of a phone
 _SILENCE_KEPT = 0.3  # of silent pairs, each epoch; they are many and easy
 
 
@@ -32,14 +32,9 @@ class Example:
     accepted: np.ndarray | None  # (phones,) whether the assessors accepted each; None where unrated
     is_vouched_for: bool  # a native said it, or someone marked its phones
 
-    def realigned(self, posteriors: Posteriors) -> "Example":
-        """Speech that nobody vouches for teaches only those phones that the network can hear in it."""
-        alignment, states = self.aligner(posteriors.log_likelihoods)
-        accepted = self.accepted
-        if not self.is_vouched_for:
-            expected = states[alignment.starts] // STATES_PER_PHONE
-            accepted = support(posteriors.phone_posteriors, alignment, expected) >= LEAST_SUPPORT
-        return replace(self, alignment=alignment, states=states, accepted=accepted)
+    @property
+    def phones(self) -> np.ndarray:
+        return self.states[self.alignment.starts] // STATES_PER_PHONE
 
     def targets(self) -> np.ndarray:
         """A rejected phone is not an example of its class. Learning from it would teach the network the accent."""
@@ -50,6 +45,21 @@ class Example:
         return np.pad(targets, (0, len(targets) % ENCODER_STRIDE), constant_values=_IGNORED)
 
 
+def without_unheard(examples: Sequence[Example], supports: Sequence[np.ndarray]) -> list[Example]:
+    """Where nobody vouches for the speech, a phone that the network cannot hear is not accepted.
+
+    Only the worst of each phone's examples can go, or a network that knows little would have nothing to learn from.
+    """
+    phones, every = np.concatenate([example.phones for example in examples]), np.concatenate(supports)
+    least = np.zeros(phones.max() + 1)
+    for phone in np.unique(phones):
+        least[phone] = min(np.quantile(every[phones == phone], _MOST_UNHEARD, method="lower"), LEAST_SUPPORT)
+    return [
+        example if example.is_vouched_for else replace(example, accepted=own >= least[example.phones])
+        for example, own in zip(examples, supports, strict=True)
+    ]
+
+
 class Examples:
     def __init__(self, examples: Sequence[Example], encoder: np.ndarray) -> None:
         """`encoder` holds all their encoder frames, end to end."""
@@ -57,13 +67,15 @@ class Examples:
         self._relabel(examples)
 
     def realign(self, network: PosteriorNetwork) -> None:
-        examples, start = [], 0
+        examples, supports, start = [], [], 0
         for example in self._examples:
             end = int(self.frames.last[start]) + 1
             posteriors = network.compute_posteriors(example.fbank, self.frames.encoder[start:end].numpy())
-            examples.append(example.realigned(posteriors))
+            alignment, states = example.aligner(posteriors.log_likelihoods)
+            examples.append(replace(example, alignment=alignment, states=states))
+            supports.append(support(posteriors.phone_posteriors, alignment, examples[-1].phones))
             start = end
-        self._relabel(examples)
+        self._relabel(without_unheard(examples, supports))
 
     def draw(self, generator: np.random.Generator) -> np.ndarray:
         latest = self.targets.max(dim=1).values.numpy()
