@@ -7,7 +7,7 @@ import pytest
 
 import earmark
 
-EVERY = 25  # of the test set's 2,500 recordings
+EVERY = 10  # of the test set's 2,500 recordings
 
 
 @pytest.fixture(scope="module")
@@ -31,18 +31,17 @@ def test_phone_scores_follow_the_experts(marks_and_results):
     marks, results = marks_and_results
     theirs = [mark for entry in marks for word in entry["words"] for mark in word["phones-accuracy"]]
     ours = [phone.score for result in results for word in result.expected_words for phone in word.phones]
-    assert correlation(theirs, ours) > 0.76  # 0.769
+    assert correlation(theirs, ours) > 0.80  # 0.812
 
 
 def test_word_totals_follow_the_experts(marks_and_results):
     marks, results = marks_and_results
     theirs = [word["total"] for entry in marks for word in entry["words"]]
     ours = [word.total for result in results for word in result.expected_words]
-    assert correlation(theirs, ours) > 0.69  # 0.708; 0.756 before flagged words were held to 7
+    assert correlation(theirs, ours) > 0.73  # 0.743
 
 
 def test_fluency_follows_the_experts(marks_and_results):
     marks, results = marks_and_results
-    assert (
-        correlation([entry["fluency"] for entry in marks], [result.scores.fluency for result in results]) > 0.82
-    )  # 0.833
+    theirs, ours = [entry["fluency"] for entry in marks], [result.scores.fluency for result in results]
+    assert correlation(theirs, ours) > 0.845  # 0.856

@@ -15,14 +15,18 @@ _NATIVE_SHARE = 0.8  # of the other phones, that it hears
 
 
 def with_plain_errors(said: np.ndarray, observation: Observation, phones: PhoneSet) -> np.ndarray:
-    """`said` is the classifier's (phones, phone set) probabilities. At a plain error, the native network's stand."""
+    """`said` is the classifier's (phones, phone set) probabilities. At a plain error, the native network's stand.
+
+    They fade out as it begins to hear the expected phone, so that a near miss is doubted and not called correct.
+    """
     view, alignment = observation.views[0], observation.alignment
     if view.streams(len(phones)) == 1:
         return said
     native, own = view.phone_posteriors(len(phones), stream=1), (np.arange(len(said)), view.phone)
     is_vowel = np.isin(phones.names, VOWELS)[view.phone]
     opens_syllable = ~is_vowel & np.append(is_vowel[1:] & (np.diff(view.word) == 0), False)
-    is_plain = (native[own] < np.minimum(_UNHEARD, said[own])) & (native[:, 1:].max(axis=1) > _PLAINLY_HEARD)
+    is_plain = (native[own] < said[own]) & (native[:, 1:].max(axis=1) > _PLAINLY_HEARD)
     is_plain &= opens_syllable & (alignment.ends - alignment.starts >= _SHORTEST_FRAMES)
     sounds_native = (native[own] > _HEARD).sum() >= _NATIVE_SHARE * (len(said) - 1)
-    return np.where((is_plain & sounds_native)[:, None], native, said)
+    share = (is_plain & sounds_native) * np.interp(native[own], (_UNHEARD, 1 - _PLAINLY_HEARD), (1, 0))
+    return said + share[:, None] * (native - said)
