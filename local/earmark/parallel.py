@@ -12,6 +12,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _MAX_WORKERS = 8  # each holds one item's working memory
+_MAX_NETWORK_THREADS = 8  # a sentence is too little work for more
 _worker = threading.local()
 
 
@@ -25,6 +26,11 @@ def all_cores() -> int:
 def cores() -> int:
     """How many the calling thread may keep busy."""
     return getattr(_worker, "cores", 0) or all_cores()
+
+
+def network_threads() -> int:
+    """How many threads a network may use for the calling thread's recording."""
+    return min(cores(), _MAX_NETWORK_THREADS)
 
 
 def map_on_cores(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

@@ -109,7 +109,7 @@ def test_every_pair_of_frames_gets_one_encoder_frame(whisper):
 def test_the_number_of_threads_changes_nothing(monkeypatch):
     encoder, results = frozen_encoder(EncoderSettings(name="openai/whisper-tiny", layers=(2,))), []
     for threads in (1, 3):
-        monkeypatch.setattr("earmark.features.encoder.cores", lambda threads=threads: threads)
+        monkeypatch.setattr("earmark.parallel.cores", lambda threads=threads: threads)
         results.append(encoder.states(NOISE[:70_000]))
     np.testing.assert_array_equal(*results)
 

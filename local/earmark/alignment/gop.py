@@ -14,9 +14,12 @@ def pooled(operation: np.ufunc, frames: np.ndarray, starts: np.ndarray, ends: np
     return np.stack([operation.reduce(frames[a:b], dtype=np.float32) for a, b in zip(starts, ends, strict=True)])
 
 
+def span_means(frames: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    return pooled(np.add, frames, starts, ends) / (ends - starts)[:, None].astype(np.float32)
+
+
 def phone_means(frames: np.ndarray, alignment: Alignment) -> np.ndarray:
-    lengths = (alignment.ends - alignment.starts).astype(np.float32)
-    return pooled(np.add, frames, alignment.starts, alignment.ends) / lengths[:, None]
+    return span_means(frames, alignment.starts, alignment.ends)
 
 
 def support(phone_posteriors: np.ndarray, alignment: Alignment, expected: np.ndarray) -> np.ndarray:

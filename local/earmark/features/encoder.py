@@ -12,12 +12,11 @@ from earmark.features.families import FAMILIES
 from earmark.features.frames import ENCODER_STRIDE, FRAME_SAMPLES, cut_at_pauses
 from earmark.features.preparation import prepared
 from earmark.features.settings import EncoderSettings
-from earmark.parallel import cores
+from earmark.parallel import network_threads
 from earmark.runtime.session import ERRORS, InferenceSession, open_session
 
 _PIECE_FRAMES = 1000  # attention is quadratic, and the models above it learn from sentence-length clips
 _CONTEXT_FRAMES = 40  # added on each side of a piece, in case a cut falls inside a word
-_MAX_THREADS = 8  # a sentence is too little work for more
 
 
 class Encoder:
@@ -43,7 +42,7 @@ class Encoder:
 
     def _session(self) -> InferenceSession:
         """A session's threads are fixed. One recording is given every core, and each of a list's its share."""
-        threads = min(cores(), _MAX_THREADS)
+        threads = network_threads()
         with self._opening:
             try:
                 if threads not in self._sessions:

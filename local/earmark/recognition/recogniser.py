@@ -13,7 +13,7 @@ from earmark.features.families import log_mel
 from earmark.features.frames import FRAME_SAMPLES, cut_at_pauses, normalise_loudness
 from earmark.features.knocks import without_knocks
 from earmark.io.audio import SAMPLE_RATE
-from earmark.parallel import all_cores, cores
+from earmark.parallel import all_cores, network_threads
 
 DEFAULT_RECOGNISER, FAST_RECOGNISER = "openai/whisper-small.en", "openai/whisper-base.en"
 
@@ -23,7 +23,6 @@ _MARGIN_FRAMES = 30  # kept on each side of the speech
 _LEAST_SPEECH_FRAMES = 8
 _LEAST_TOKENS, _TOKENS_PER_SECOND = 20, 8  # more than anyone says; this ends a decoder that is stuck in a loop
 _MOST_NO_SPEECH = 0.6  # Whisper's own threshold
-_MAX_THREADS = 8
 # No digits, since "1905" does not say how it was read; no other scripts; and no notes such as [music].
 _PART_OF_A_WORD = re.compile(r" ?[A-Za-z']*|[-.,?!]")
 # Denied its digits, Whisper may loop. It then tries again, as if it had just written this.
@@ -57,7 +56,7 @@ class Recogniser:
 
     def _whisper(self) -> "_Whisper":
         """A model's threads are fixed. One recording is given every core, and each of a list's its share."""
-        threads = min(cores(), _MAX_THREADS)
+        threads = network_threads()
         with self._loading:
             if threads not in self._loaded:
                 self._loaded[threads] = _Whisper(self.prepare(), threads)

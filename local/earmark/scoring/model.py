@@ -95,6 +95,10 @@ class Model:
         """The scorer's graph suits any number of assessors, so a new panel is only new arrays."""
         return replace(self, config=config, weights={**self.weights, **ensemble("scorer", members)})
 
+    def without(self, part: str) -> "Model":
+        kept = {name: array for name, array in self.weights.items() if not name.startswith(f"{part}.")}
+        return replace(self, weights=kept)
+
     def load_encoder(self, folder: str | Path | None = None) -> Encoder:
         """`folder` holds the pretrained encoder, in place of the hub."""
         wanted = self.config.encoder

@@ -7,7 +7,7 @@ import numpy as np
 
 from earmark.alignment.aligner import Alignment
 from earmark.alignment.competitors import ABSENT, competitor_ratios
-from earmark.alignment.gop import gop, phone_means, pooled
+from earmark.alignment.gop import gop, phone_means, pooled, span_means
 from earmark.alignment.posteriors import Posteriors
 from earmark.alignment.topology import STATES_PER_PHONE
 from earmark.corpus.phones import PhoneSet, split_stress
@@ -62,7 +62,7 @@ def extract(
         position=position,
         word=alignment.word_of_phone,
         acoustic=acoustic_values(posteriors, alignment, expected, layout),
-        encoder=(pooled(np.add, encoder, first, last) / (last - first)[:, None].astype(np.float32)).astype(np.float16),
+        encoder=span_means(encoder, first, last).astype(np.float16),
     )
 
 

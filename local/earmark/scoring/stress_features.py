@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from earmark.alignment.aligner import Alignment
-from earmark.alignment.gop import pooled
+from earmark.alignment.gop import span_means
 from earmark.corpus.stress import syllables_of
 from earmark.features.frames import ENCODER_STRIDE
 from earmark.features.pitch import PitchTrack
@@ -52,7 +52,7 @@ def stress_features(
     lengths = np.log([last - first, alignment.ends[end - 1] - alignment.starts[onset]]).T
     power = np.exp(fbank)
     frames = np.stack([np.log(power.sum(axis=1)), np.log(power[:, _TREBLE_BINS].sum(axis=1)), *track], axis=1)
-    halves = _means(frames, first, (first + last + 1) // 2), _means(frames, (first + last) // 2, last)
+    halves = span_means(frames, first, (first + last + 1) // 2), span_means(frames, (first + last) // 2, last)
     measures = np.hstack([lengths, *halves]) / _UNITS
 
     _, opening, own, counts = np.unique(word, return_index=True, return_inverse=True, return_counts=True)
@@ -63,9 +63,5 @@ def stress_features(
     place = np.array([is_first, is_last, pauses[word], pauses[word + 1], (nucleus - onset) / 2, (end - coda) / 2]).T
     cues = np.hstack([place, measures - of_word, of_word - measures.mean(axis=0)]).clip(-_LARGEST, _LARGEST)
     kept = counts[own] > 1
-    heard = _means(encoder, first[kept] // ENCODER_STRIDE, -(-last[kept] // ENCODER_STRIDE))
+    heard = span_means(encoder, first[kept] // ENCODER_STRIDE, -(-last[kept] // ENCODER_STRIDE))
     return StressFeatures(cues[kept].astype(np.float32), heard), word[kept]
-
-
-def _means(frames: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    return pooled(np.add, frames, starts, ends) / (ends - starts)[:, None].astype(np.float32)

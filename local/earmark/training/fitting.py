@@ -1,6 +1,5 @@
 """A whole scorer from rated recordings: trained from nothing, or refitted to a new panel."""
 
-import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -69,9 +68,7 @@ def refit(
     rated = list(dict.fromkeys(base.config.rated + sentences.rated))
     config = replace(base.config, assessors=assessors, panel=len(assessors), rated=rated)
     if any(name.startswith("sentence") for name in sentences.rated):  # the impression is on the old panel's scale
-        base = dataclasses.replace(
-            base, weights={k: v for k, v in base.weights.items() if not k.startswith(IMPRESSION)}
-        )
+        base = base.without(IMPRESSION)
     return base.with_scorers(config, [arrays_of(member) for member in members]), histories
 
 
