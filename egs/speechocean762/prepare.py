@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from earmark.corpus.phones import ARPABET, base_phone
 from earmark.corpus.utterance import WORD_ASPECTS, Rating, Rejection, Utterance
 from earmark.errors import InputError
 from earmark.io.download import download, unpack
@@ -72,7 +73,7 @@ def read(corpus: Path) -> Iterator[Utterance | Rejection]:
                     experts = range(max(len(word["phones"]) for word in words))
                     utterance.ratings = {f"a{expert + 1}": _rating(detailed[name], expert) for expert in experts}
                 yield utterance
-            except (KeyError, IndexError, TypeError, ValueError) as error:
+            except (AttributeError, KeyError, IndexError, TypeError, ValueError) as error:
                 yield Rejection(
                     name, f"its entry in {root / 'resource'}/scores*.json is incomplete ({error!r}); mend it"
                 )
@@ -104,9 +105,26 @@ def _consensus(entry: dict[str, Any]) -> Rating:
     """Mean phone scores and median word and sentence scores: what published results are measured against."""
     return Rating(
         phones=[word["phones-accuracy"] for word in entry["words"]],
+        heard=list(map(_heard, entry["words"])) if any(w.get("mispronunciations") for w in entry["words"]) else None,
         words={aspect: [word[aspect] for word in entry["words"]] for aspect in WORD_ASPECTS},
         sentence={aspect: entry[field] for aspect, field in SENTENCE_FIELDS.items()},
     )
+
+
+def _heard(word: dict[str, Any]) -> list[str | None]:
+    """What was said in place of each wrong phone. The corpus's git repository has this; OpenSLR's archive does not.
+
+    S* is a sound most like S, <DEL> is nothing, and <unk> could not be made out. A poor S for S names no substitute.
+    """
+    expected = list(map(base_phone, _symbols(word["phones"])))
+    heard: list[str | None] = [None] * len(expected)
+    for error in word.get("mispronunciations") or []:
+        index, meant, said = error["index"], base_phone(error["canonical-phone"]), error["pronounced-phone"].upper()
+        if expected[index] != meant:
+            raise ValueError(f"a mispronunciation of {meant} at {index}, where the word has {expected[index]}")
+        substitute = base_phone(said.removesuffix("*"))
+        heard[index] = "" if said == "<DEL>" else substitute if substitute in ARPABET and substitute != meant else None
+    return heard
 
 
 def _symbols(phones: str | list[str]) -> list[str]:

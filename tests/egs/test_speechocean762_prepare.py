@@ -52,6 +52,29 @@ def write_release(folder):
         (folder / name).write_text(text)
 
 
+def read_with_mispronunciation(recipe, folder, **error):
+    write_release(folder)
+    scores = json.loads((path := folder / "resource/scores.json").read_text())
+    scores["u-train"]["words"][0]["mispronunciations"] = [{"canonical-phone": "OW", "index": 1} | error]
+    path.write_text(json.dumps(scores))
+    return next(recipe["read"](folder))
+
+
+@pytest.mark.parametrize(
+    ("pronounced", "heard"),
+    [("AO", "AO"), ("AO1", "AO"), ("UW*", "UW"), ("OW*", None), ("<unk>", None), ("<DEL>", ""), ("AR", None)],
+)
+def test_what_the_experts_heard_is_read_where_a_copy_has_it(recipe, tmp_path, pronounced, heard):
+    utterance = read_with_mispronunciation(recipe, tmp_path, **{"pronounced-phone": pronounced})
+    assert utterance.consensus.heard == [[None, heard]]
+
+
+@pytest.mark.parametrize("index", [0, 2])
+def test_a_mispronunciation_of_a_phone_that_is_not_there_is_rejected(recipe, tmp_path, index):
+    rejection = read_with_mispronunciation(recipe, tmp_path, index=index, **{"pronounced-phone": "AO"})
+    assert "scores*.json" in rejection.reason
+
+
 def test_the_official_archive_is_fetched_and_read(recipe, tmp_path):
     write_release(tmp_path / "release")
     with tarfile.open(archive := tmp_path / "corpus.tar.gz", "w:gz") as tar:

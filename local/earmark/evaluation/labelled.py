@@ -71,7 +71,8 @@ class Labelled:
         """(phones,) what an assessor heard in a wrong phone's place: its number, 0 for nothing, or NaN if not told."""
         phones, heard = self._phone_set, list[str | None]()
         for utterance, count in zip(self.utterances, self._phone_counts, strict=True):
-            told = next((rating.heard for rating in utterance.ratings.values() if rating.heard), [[None] * count])
+            ratings = [utterance.consensus, *utterance.ratings.values()]
+            told = next((rating.heard for rating in ratings if rating and rating.heard), [[None] * count])
             heard += [SILENCE if symbol == "" else symbol for word in told for symbol in word]
         # A sound that the model has no phone for can never be diagnosed rightly.
         return np.array([np.nan if x is None else phones.numbers([x])[0] if x in phones else -1 for x in heard])
