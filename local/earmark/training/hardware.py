@@ -7,10 +7,12 @@ from contextlib import contextmanager
 from functools import cache
 
 import torch
+from torch import Tensor, nn
 
 from earmark.console import log
 from earmark.errors import InputError
 
+_FEW_PRODUCTS = 10_000_000  # below this, handing the arrays to oneDNN costs more than it saves
 _NO_MEMORY = re.compile(r"CUDA.* out of memory|CU(BLAS|DNN)_STATUS_\w*ALLOC")  # each library has its own words
 
 
@@ -58,3 +60,16 @@ def fast_dtype() -> torch.dtype:
 
 def autocast() -> torch.autocast:
     return torch.autocast(device().type, torch.bfloat16, enabled=fast_dtype() == torch.bfloat16)
+
+
+def dense(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+    """A linear layer. torch gives fp32 products to MKL, which leaves AMD's AVX-512 idle; oneDNN uses it."""
+    in_fp32_on_cpu = inputs.is_cpu and inputs.dtype == torch.float32 and not torch.is_autocast_enabled("cpu")
+    if in_fp32_on_cpu and torch.backends.mkl.is_available() and inputs.numel() * len(weight) > _FEW_PRODUCTS:
+        return nn.functional.linear(inputs.to_mkldnn(), weight, bias).to_dense()
+    return nn.functional.linear(inputs, weight, bias)
+
+
+class Dense(nn.Linear):
+    def forward(self, inputs: Tensor) -> Tensor:
+        return dense(inputs, self.weight, self.bias)
