@@ -31,6 +31,7 @@ def segments_with(*errors, phones=1):
         rows=np.arange(50 * COUNT),
         stride=1,
         factors=np.stack([CHILD, ~CHILD], axis=1).astype(np.float32),
+        speakers=np.arange(COUNT) % 10,
         phones=np.arange(COUNT) % phones,
         errors=np.stack(errors, axis=1).astype(np.float32),
         windows=Windows.sliding(alignments, frames),

@@ -43,6 +43,7 @@ def segments():
         rows=np.arange(COUNT * INPUT_FRAMES),
         stride=1,
         factors=np.eye(2, dtype=np.float32)[each % 2],
+        speakers=each % 2,
         phones=each % 3,
         errors=np.stack([loud, loud], axis=1).astype(np.float32),
         windows=windows,

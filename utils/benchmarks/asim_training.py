@@ -29,7 +29,7 @@ def main(work: Path, rounds: int) -> None:
     dev, own = read_labelled(work / "data/valid", work / "exp/gop", settings.labels)["dev"], sweep("asim3n", settings)
     config = AsimConfig(settings=own["asim3n"], phones=[""] * dev.phones.max(), references=[dev.assessors])
     segments = replace(config.segments(dev), errors=dev.phone_errors[:, : len(dev.assessors)])
-    ours, literal = (config.detector(segments, 0).to(device()) for _ in range(2))
+    ours, literal = (config.detector(segments).to(device()) for _ in range(2))
     fused, plain = torch.optim.AdamW(ours.parameters(), fused=True), torch.optim.Adam(literal.network.parameters())
 
     def shared(batch: np.ndarray) -> None:

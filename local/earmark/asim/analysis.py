@@ -5,11 +5,14 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 import torch
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from torch import Tensor
 
 from earmark.asim import dependence
 from earmark.asim.detector import MEASURES
 from earmark.asim.information import binned, pointwise_information
+
+PROFICIENCIES = ("low", "middle", "high")
 
 Probe = Mapping[str, Tensor]  # as `Detector.probe` gives it: L_A is (windows, 1, O), and L_b (windows, assessors, O)
 
@@ -32,6 +35,35 @@ def measures(probe: Probe, dev: Probe) -> dict[str, np.ndarray]:
         "information": np.mean([_information(*pair) for pair in pairs], axis=0),
         "assessor-information": np.mean([_information(tags, own_bias) for _, own_bias in pairs], axis=0),
     }
+
+
+def factor_information(probe: Probe, classes: np.ndarray) -> np.ndarray:
+    """(windows, assessors) terms of the bits that an output of L_b shares with each window's class of speaker."""
+    of_window = np.broadcast_to(classes[:, None], probe["bias"].shape[:2])
+    return np.mean([_information(of_window, bias) for _, bias in _binned_outputs(probe)], axis=0)
+
+
+def speaker_named(probe: Probe, speakers: np.ndarray, utterances: np.ndarray) -> np.ndarray:
+    """(windows,) whether a linear classifier names the speaker from the encoding, having heard their other recordings.
+
+    It is NaN unless at least two speakers have windows in two recordings.
+    """
+    voices, named = probe["voice"].numpy(), np.full(len(speakers), np.nan)
+    odd = pd.Series(utterances).groupby(speakers).rank("dense").to_numpy() % 2 == 1
+    known = np.intersect1d(speakers[odd], speakers[~odd])
+    for half in (odd, ~odd):
+        learnt, asked = (np.isin(speakers, known) & own for own in (half, ~half))
+        if 1 < len(known) < learnt.sum():
+            classifier = LinearDiscriminantAnalysis(solver="lsqr", shrinkage="auto")
+            named[asked] = classifier.fit(voices[learnt], speakers[learnt]).predict(voices[asked]) == speakers[asked]
+    return named
+
+
+def proficiency_thirds(errors: np.ndarray, speakers: np.ndarray) -> np.ndarray:
+    """(phones,) which of `PROFICIENCIES` the speaker has, by their share of (phones, assessors) errors; or NaN."""
+    rates = pd.DataFrame(errors).mean(axis=1).groupby(speakers).mean()
+    places = rates.rank(method="first", ascending=False) - 0.5
+    return (len(PROFICIENCIES) * places // places.count()).to_numpy()[speakers]
 
 
 def by_output(probe: Probe, assessors: list[str]) -> pd.DataFrame:

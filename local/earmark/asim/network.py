@@ -26,12 +26,14 @@ from torch import Tensor, nn
 
 from earmark.asim.settings import AsimSettings
 from earmark.evaluation.windows import INPUT_FRAMES
+from earmark.training.hardware import Dense, dense
 from earmark.training.loop import quick_dropout
 
 
 class Logits(NamedTuple):
     independent: Tensor  # L_A, (B, 1, O); or the whole (B, R, O), where the model has no bias network
     bias: Tensor | None = None  # L_b, (B, R, O)
+    encoding: Tensor | None = None  # (B, T, width), of the encoder that all references share
 
     def total(self) -> Tensor:
         return self.independent if self.bias is None else self.independent + self.bias
@@ -48,10 +50,10 @@ class SegmentEncoder(nn.Module):
         self.dropout = settings.dropout
 
     def forward(self, frames: Tensor) -> Tensor:
-        """(B, T, features) to (B, T x width)."""
+        """(B, T, features) to (B, T, width)."""
         states = self.states(frames)
-        encoding = self.norm(torch.addcmul(states, self.attention(states), states)).flatten(1)
-        return quick_dropout(encoding, self.dropout) if self.training else encoding
+        encoding = self.norm(torch.addcmul(states, self.attention(states), states))
+        return quick_dropout(encoding.flatten(1), self.dropout).view_as(encoding) if self.training else encoding
 
     def states(self, frames: Tensor) -> Tensor:
         """Always in fp32. Asked for bf16, cuDNN's LSTM runs in fp16, where small gradients vanish."""
@@ -60,7 +62,7 @@ class SegmentEncoder(nn.Module):
 
     def attention(self, states: Tensor) -> Tensor:
         """Eq. 3.9 and 3.10: a softmax over time for each channel. Both matrices act on the same state, so they add."""
-        energy = nn.functional.linear(states, self.query.weight + self.key.weight, self.query.bias)
+        energy = dense(states, self.query.weight + self.key.weight, self.query.bias)
         return (self.gain * energy.tanh()).softmax(dim=1)
 
 
@@ -69,14 +71,14 @@ class FeedForward(nn.Module):
 
     def __init__(self, inputs: int, outputs: int, layers: int, size: int, tags: int = 0) -> None:
         super().__init__()
-        self.first = nn.Linear(inputs, size)
+        self.first = Dense(inputs, size)
         self.tag = nn.Embedding(tags, size) if tags else None
         sizes = [size] * layers + [outputs]
-        self.rest = nn.Sequential(*(nn.Sequential(nn.ReLU(), nn.Linear(*pair)) for pair in pairwise(sizes)))
+        self.rest = nn.Sequential(*(nn.Sequential(nn.ReLU(), Dense(*pair)) for pair in pairwise(sizes)))
 
     def forward(self, inputs: Tensor, tags: Tensor | None = None) -> Tensor:
-        """(B, inputs) to (B, 1, outputs), or with (B, R) tags to (B, R, outputs)."""
-        hidden = self.first(inputs)[:, None]
+        """(B, ...) inputs to (B, 1, outputs), or with (B, R) tags to (B, R, outputs)."""
+        hidden = self.first(inputs.flatten(1))[:, None]
         return self.rest(hidden if self.tag is None else hidden + self.tag(tags))
 
 
@@ -114,26 +116,28 @@ class Asim(nn.Module):
             self.logit_norm = nn.Sequential(*(steps[step] for step in settings.logit_norm.split("+")))
 
     def forward(self, frames: Tensor, tags: Tensor, factors: Tensor) -> Logits:
-        """From (B, T, features) frames, (B, R) references and (B, factors) one-hot speaker classes."""
+        """From (B, T, features) frames, (B, R) references and (B, factors) of the speaker."""
         settings, frames = self.settings, self._inputs(frames, factors)
         if settings.bias == "tag":
             return Logits(self._tagged(frames, tags))
         encoding = self.encoder(frames)
         independent = self.independent(encoding)
         if not settings.has_bias_network:
-            return Logits(independent.view(len(frames), -1, self.outputs).take_along_dim(tags[..., None], dim=1))
+            heads = independent.view(len(frames), -1, self.outputs)
+            return Logits(heads.take_along_dim(tags[..., None], dim=1), None, encoding)
 
         def bias_of(tags: Tensor) -> Tensor:
             if settings.bias == "dual":
                 return self._tagged(frames, tags)
-            available = {"encoding": encoding, "logits": self.logit_norm(independent[:, 0])}
+            available = {"encoding": encoding.flatten(1), "logits": self.logit_norm(independent[:, 0])}
             inputs = [available[name] for name in settings.bias.split("+")]
             return self.bias(torch.cat(inputs + [factors] * (settings.factors_into == "bias"), dim=1), tags)
 
         if not settings.centred:
-            return Logits(independent, bias_of(tags))
+            return Logits(independent, bias_of(tags), encoding)
         everyone = bias_of(torch.arange(self.references).to(tags).expand(len(tags), -1))
-        return Logits(independent, (everyone - everyone.mean(dim=1, keepdim=True)).take_along_dim(tags[..., None], 1))
+        centred = everyone - everyone.mean(dim=1, keepdim=True)
+        return Logits(independent, centred.take_along_dim(tags[..., None], dim=1), encoding)
 
     def attention(self, frames: Tensor, factors: Tensor, tag: int | None = None) -> Tensor:
         """(B, T), averaged over channels: of the shared encoder, or with a tag of the one that sees it."""

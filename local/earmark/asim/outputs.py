@@ -33,6 +33,10 @@ class OutputLayer(ABC):
         right = torch.zeros_like(phones[:, None], dtype=torch.float32)
         return torch.maximum(self.targets(phones, right), self.targets(phones, 1 - right))
 
+    def faulted(self, phones: Tensor, errors: Tensor) -> Tensor:
+        """(B, R, size): the outputs whose targets the errors have changed."""
+        return (self.targets(phones, errors) - self.targets(phones, torch.zeros_like(errors))).abs()
+
     def _any_of_class(self, phones: Tensor, marks: Tensor) -> Tensor:
         nothing = marks.new_zeros(*marks.shape[:2], self.classes)
         return nothing.scatter_reduce(2, phones[:, None].expand_as(marks), marks, "amax")

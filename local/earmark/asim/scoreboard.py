@@ -5,13 +5,15 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
+from scipy.special import logit
 
 from earmark.asim import analysis
+from earmark.asim.factors import class_of
 from earmark.asim.model import parameters
 from earmark.asim.variants import Run
 from earmark.config import changed
 from earmark.corpus.utterance import Split
-from earmark.evaluation.metrics import mcnemar, mean
+from earmark.evaluation.metrics import mcnemar, mean, rate
 from earmark.evaluation.predictions import read_logits
 from earmark.evaluation.results import Results
 from earmark.evaluation.scoreboard import LEVELS, BySplit, Scoreboard
@@ -28,7 +30,7 @@ class AsimScoreboard(Scoreboard):
         if run.asim.has_bias_network or run.asim.tags_the_input:
             results |= self.wrong_tags(name, predictions)
         if run.asim.has_bias_network:
-            results |= self.independent(name, predictions)
+            results |= self.independent(name, predictions) | self.ratios(name, predictions)
             results |= self.logits(name, {split: read_logits(folder, split) for split in self.splits})
         return results
 
@@ -53,12 +55,36 @@ class AsimScoreboard(Scoreboard):
     def logits(self, name: str, probes: Mapping[Split, analysis.Probe]) -> Results:
         results = Results()
         for split, probe in probes.items():
-            windows, speakers = probe["windows"].numpy(), self.labelled[split].speakers("segment")
-            for metric, values in analysis.measures(probe, probes["dev"]).items():
-                for assessor, own in zip(self.assessors, values.T, strict=True):
-                    every_window = np.full(len(speakers), np.nan)
-                    every_window[windows] = own
-                    results.add(name, assessor, split, "segment", {metric: mean(every_window, speakers)})
+            part, windows = self.labelled[split], probe["windows"].numpy()
+            speakers, utterances = part.speakers("segment"), part.windows.utterance[windows]
+            measures = analysis.measures(probe, probes["dev"])
+            for factor in sorted({factor for utterance in part.utterances for factor in utterance.metadata}):
+                _, classes = np.unique([class_of(u, [factor])[0] for u in part.utterances], return_inverse=True)
+                measures[f"factor-information-{factor}"] = analysis.factor_information(probe, classes[utterances])
+            columns = {
+                (who, metric): own[:, k] for metric, own in measures.items() for k, who in enumerate(self.assessors)
+            }
+            if split == "dev":  # the probe is fitted, so it keeps off test
+                columns["each", "speaker-probe"] = analysis.speaker_named(probe, speakers[windows], utterances)
+            for (reference, metric), values in columns.items():
+                every_window = np.full(len(speakers), np.nan)
+                every_window[windows] = values
+                results.add(name, reference, split, "segment", {metric: mean(every_window, speakers)})
+        return results
+
+    def ratios(self, name: str, predictions: BySplit) -> Results:
+        """7.2.4, on phones that all accept: L_A's log odds that one is right, over how far L_b moves those odds."""
+        results = Results()
+        for split, kinds in predictions.items():
+            part, speakers = self.labelled[split], self.labelled[split].speakers("phone")
+            marks = part.phone_errors[:, : len(self.assessors)]
+            accepted = part.phone_errors[:, part.references.index("AND1")] == 0
+            alone, each = (-logit(kinds[kind].clip(1e-6, 1 - 1e-6)) for kind in ("independent_phone", "phone"))
+            moved, thirds = abs(each - alone).mean(axis=1), analysis.proficiency_thirds(marks, speakers)
+            for third, level in enumerate(analysis.PROFICIENCIES):
+                own = accepted & (thirds == third)
+                ratio = rate(alone[:, 0] * own, moved * own, speakers)
+                results.add(name, "each", split, "phone", {f"independent-to-bias-{level}": ratio})
         return results
 
     def mcnemar(self, name: str, own: BySplit, other: BySplit) -> Results:

@@ -40,6 +40,28 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "iasimsp": {"base": "iasim", "factors": ["age", "gender"], "factors_into": "bias"},
     "asim3n-centred": {"base": "asim3n", "centred": True},
     "asim3n-encoder": {"base": "asim3n", "features": "encoder", "feature_dropout": 0.5},
+    # Why ASIM trails GOP on segments.
+    "asim3n-worst": {"base": "asim3n", "pooling": "worst"},
+    "asim3n-pooled": {"base": "asim3n", "pooling": "overlapping"},
+    "asim3n-edges": {"base": "asim3n-pooled", "edge_weight": 0.25},
+    "asim3n-rare": {"base": "asim3n-pooled", "error_weight": 3.0},
+    "asim3n-pooled-encoder": {
+        "base": "asim3n-pooled",
+        "features": "encoder",
+        "feature_dropout": 0.7,
+        "absent_weight": 0.1,
+        "weight_decay": 0.3,
+        "epochs": 12,
+        "members": 3,
+    },
+    # More speech, and the thesis's future work (7.2).
+    "asim3n-native": {"base": "asim3n-pooled", "pretraining_epochs": 6},
+    "asim3n-half": {"base": "asim3n-pooled", "hidden_share": 0.5},
+    "asim3n-half-taught": {"base": "asim3n-half", "self_training": 0.85},
+    "asim3n-adversarial": {"base": "asim3n-pooled", "gamma": 0.1},
+    "asim3n-cmvn": {"base": "asim3n-pooled", "cmvn": True},
+    "asim3n-invariant": {"base": "asim3n-adversarial", "cmvn": True},
+    "asim3n-speaker": {"base": "asim3n-pooled", "speaker_embedding": 16, "factors_into": "bias"},
 }
 _NAME = re.compile(r"(?!gop|most-frequent|stratified|assessor|experts)[a-z0-9][a-z0-9.-]*")
 
@@ -52,6 +74,10 @@ class Run:
     model: str  # its seeds share this name
     asim: AsimSettings | None  # None for the scorer
     seed: int = 1  # which of its model's trainings it is
+
+    @property
+    def is_pretrained(self) -> bool:
+        return bool(self.asim and self.asim.pretraining_epochs)
 
 
 def runs(settings: ModelSettings) -> list[Run]:
@@ -66,6 +92,8 @@ def runs(settings: ModelSettings) -> list[Run]:
                 found.append(Run(folder, model, changed(own, {"seed": own.seed + number, "seeds": 1}), number + 1))
     if repeated := [folder for folder, count in Counter(run.folder for run in found).items() if count > 1]:
         raise InputError(f"train.models names a model twice ({repeated[0]}). Name each once.")
+    if not settings.native.corpus and (pretrained := [run.model for run in found if run.is_pretrained]):
+        raise InputError(f"{pretrained[0]} is pre-trained on native speech. Name some as corpus, under [native].")
     return found
 
 

@@ -48,7 +48,7 @@ class Scoreboard:
         def excess(split: Split, alpha: float) -> Predictions:
             part = self.labelled[split]
             phone = thresholds.excess(scores[split], part.phones, alpha)
-            return {"phone": phone[:, None], "segment": phone[part.windows.phones()[0]].max(axis=1, keepdims=True)}
+            return {"phone": phone[:, None], "segment": part.windows.worst(phone)[:, None]}
 
         candidates = [{split: excess(split, alpha) for split in self.splits} for alpha in _ALPHAS]
         results = self._detector(name, candidates)

@@ -6,6 +6,7 @@ phones     K  |  AE  | T |    S    |  AE    | T      inside it, two frames from 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -77,6 +78,10 @@ class Windows:
         """The sum over each window's phones, of (phones, ...) values."""
         sums = np.cumsum(np.insert(values.astype(float), 0, 0, axis=0), axis=0)
         return sums[self.end_phone] - sums[self.first_phone]
+
+    def worst(self, values: np.ndarray) -> np.ndarray:
+        """The highest among each window's phones, of (phones, ...) values."""
+        return reduce(np.maximum, (values[slot] for slot in self.phones()[0].T))
 
     def errors(self, phone_errors: np.ndarray) -> np.ndarray:
         """A segment is wrong if any of its phones is, and unrated (NaN) if any of them is."""

@@ -117,7 +117,18 @@ def bias_tables(results: pd.DataFrame, models: Sequence[str], assessors: Sequenc
     metrics = ["cosine", "abs-cosine", "kl", "club", "club-log-likelihood", "information", "parameters"]
     yield Table.of(title, each, models, "metric", metrics)
     metrics = ["assessor-club", "assessor-club-log-likelihood", "assessor-information"]
-    yield Table.of("L_b against the assessor's tag (Table 6.12)", each, models, "metric", metrics)
+    metrics += sorted({metric for metric in each.metric if metric.startswith("factor-information-")})
+    title = "L_b against the assessor's tag (Table 6.12), and the bits that it shares with each speaker factor (7.2.2)"
+    yield Table.of(title, each, models, "metric", metrics)
+
+
+def speaker_tables(results: pd.DataFrame, split: str, models: Sequence[str]) -> Iterator[Table]:
+    """`results` holds every split."""
+    title = "How often a linear probe names a dev speaker from half a second's encoding (7.2.2)"
+    yield Table.of(title, _where(results, split="dev"), models, "metric", ["speaker-probe"])
+    title = "L_A's log odds over L_b's change to them, on phones that all accept, by the speaker's proficiency (7.2.4)"
+    metrics = [f"independent-to-bias-{level}" for level in ("low", "middle", "high")]
+    yield Table.of(title, _where(results, split=split), models, "metric", metrics)
 
 
 def wrong_tag_table(results: pd.DataFrame, model: str, assessors: Sequence[str]) -> Table:

@@ -64,6 +64,7 @@ def report(job: Job, data: Path, posteriors: Path, gop: Path, models: Path, scor
             [*figures.factor_classes(labelled["train"], finished), *summary.factor_tables(results, names, assessors)],
         ),
         PageSection("L_A and L_b", summary.bias_tables(results, names, assessors)),
+        PageSection("Speakers in L_A and L_b", summary.speaker_tables(every_split, split, names)),
         PageSection("Each model", map(about, progress(fullest_first, "drawing"))),
         PageSection("Attention", close_ups.attention_pictures(chosen, first_seeds, models)),
         PageSection(

@@ -44,6 +44,8 @@ def read_settings(path: Path | None) -> Settings:
     settings = changed(Settings(), table, f"{path}: ")
     if lexicon := settings.validation.lexicon:
         settings = changed(settings, {"validation": {"lexicon": str((path.parent / lexicon).resolve())}})
+    if corpus := settings.native.corpus:
+        settings = changed(settings, {"native": {"corpus": str((path.parent / corpus).resolve())}})
     if (model := settings.start.model) not in ("", "auto", "default"):
         settings = changed(settings, {"start": {"model": str((path.parent / model).resolve())}})
     return settings

@@ -15,6 +15,7 @@ from earmark.stages.prerequisites import Prerequisites
 from earmark.stages.settings import Settings
 
 FAILED = "failed.txt"  # in place of predictions, with the cause
+_NATIVE = "native_speech"  # no model's name has an underscore
 _PENDING = "log/pending.txt"
 
 
@@ -24,9 +25,12 @@ def plan(job: Job, data: Path, features: Path, posteriors: Path, gop: Path, out:
     prerequisites, pending = Prerequisites(settings), []
     for folder, stage in inputs.items():
         prerequisites.require(folder, stage)
+    if any(run.is_pretrained for run in runs(settings)):
+        _prepare_native_speech(settings, data, features, out / _NATIVE)
     for run in runs(settings):
         function = "train_asim.train" if run.asim else "train_scorer.train"
-        if record.begin(out / run.folder, sections_of(run, settings), list(inputs), functions=[function]):
+        own_inputs = [*inputs, out / _NATIVE] if run.is_pretrained else list(inputs)
+        if record.begin(out / run.folder, sections_of(run, settings), own_inputs, functions=[function]):
             pending.append(run)
     if factors := {run.model: run.asim.factors for run in pending if run.asim and run.asim.factors}:
         check_factors(factors, read_utterances(data))
@@ -34,6 +38,15 @@ def plan(job: Job, data: Path, features: Path, posteriors: Path, gop: Path, out:
     write_text(out / _PENDING, "\n".join(names))
     log(f"Training {', '.join(names)}." if pending else f"{out} is up to date.")
     print(len(pending))
+
+
+def _prepare_native_speech(settings: Settings, data: Path, features: Path, out: Path) -> None:
+    sections, corpus = {"native": settings.native, "adapt": settings.adapt}, Path(settings.native.corpus)
+    if record.begin(out, sections, [data, features], [corpus], ["native.prepare"]):
+        from earmark.stages import native  # it imports torch
+
+        native.prepare(settings, data, features, out)
+        record.finish(out)
 
 
 def sections_of(run: Run, settings: Settings) -> dict[str, Section]:
@@ -50,7 +63,7 @@ def train(job: Job, data: Path, features: Path, posteriors: Path, gop: Path, out
     own = next(run.asim for run in runs(job.settings) if run.folder == name)
     try:
         if own:
-            train_asim.train(name, own, job.settings.labels, data, gop, out / name)
+            train_asim.train(name, own, job.settings.labels, data, gop, out / _NATIVE, out / name)
         else:
             train_scorer.train(job.settings, data, features, posteriors, gop, out / name)
     except DivergedError as error:  # a result like any other; the remaining models still finish

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from earmark.asim.experiment import run_experiment
+from earmark.asim.native import read_spliced
 from earmark.asim.settings import AsimSettings
 from earmark.corpus.phones import PhoneSet
 from earmark.cuts.aligned import PHONES
@@ -11,6 +12,9 @@ from earmark.evaluation.settings import LabelSettings
 from earmark.stages.record import SCRATCH
 
 
-def train(name: str, settings: AsimSettings, labels: LabelSettings, data: Path, gop: Path, out: Path) -> None:
+def train(
+    name: str, settings: AsimSettings, labels: LabelSettings, data: Path, gop: Path, native: Path, out: Path
+) -> None:
     phones, labelled = PhoneSet.read(data / PHONES), read_labelled(data, gop, labels)
-    run_experiment(name, settings, phones, labelled, reported_splits(labels), out / SCRATCH, out)
+    spliced = read_spliced(native, settings) if settings.pretraining_epochs else None
+    run_experiment(name, settings, phones, labelled, reported_splits(labels), out / SCRATCH, out, spliced)

@@ -74,6 +74,14 @@ class Splicer:
             start = ends[span]
         return np.concatenate([*parts, np.arange(start, end)])
 
+    def times(self, first: int, end: int, edits: Mapping[int, int | None]) -> tuple[np.ndarray, np.ndarray]:
+        """The starts and ends of the spans first:end once they are edited. A deleted one has no length."""
+        starts, ends = self.spans.starts, self.spans.ends
+        growth = np.zeros(end - first, int)
+        for span, donor in edits.items():
+            growth[span - first] = (0 if donor is None else ends[donor] - starts[donor]) - (ends[span] - starts[span])
+        return starts[first:end] + growth.cumsum() - growth, ends[first:end] + growth.cumsum()
+
     def said(self, first: int, end: int, edits: Mapping[int, int | None]) -> np.ndarray:
         """The phone that is now heard in each of the spans first:end."""
         said = self.spans.phones[first:end].copy()
