@@ -77,3 +77,5 @@ def test_windows_equal_their_definition():
 
     errors = generator.choice([0, 1, np.nan], (phones_before, 1), p=[0.8, 0.15, 0.05])
     np.testing.assert_array_equal(windows.errors(errors)[:, 0], [errors[held].max() for _, held in wanted])
+    scores = generator.random((phones_before, 2))
+    np.testing.assert_array_equal(windows.worst(scores), [scores[held].max(axis=0) for _, held in wanted])

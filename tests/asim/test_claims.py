@@ -28,6 +28,12 @@ def test_a_claim_that_something_falls():
     ]
 
 
+@pytest.mark.parametrize(("full", "shares"), [(0.4, [0.6]), (0.25, [])])
+def test_what_is_recovered_is_a_share_of_what_was_lost_if_anything_was(full, shares):
+    claims = judge_claims(results_of(asim3n_pooled=full, asim3n_half=0.3, asim3n_half_taught=0.36), "test")
+    assert claims[claims.test.str.contains("/")].value.tolist() == shares
+
+
 def test_the_interval_of_a_mean_over_seeds_covers_their_spread():
     merged = Results.over_seeds("m", {seed: results_of(m=0.1 * seed) for seed in (1, 2, 3)}).estimates
     estimate = merged["m", "each", "test", "segment", "kappa"]

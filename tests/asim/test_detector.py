@@ -45,10 +45,10 @@ def trained(settings, segments, tmp_path):
     return detector, dict(zip(["train", "dev", *MEASURES], history[-1], strict=False))
 
 
-@pytest.mark.parametrize("name", sorted(VARIANTS.keys() - {"base-m", "dasim"}))
+@pytest.mark.parametrize("name", sorted(VARIANTS.keys() - {"base-m", "dasim", "asim3n-rare"}))
 def test_one_pass_for_all_assessors_gives_the_loss_and_gradients_of_one_pass_each(name):
     segments = segments_with(LOUD, CHILD, LOUD & CHILD, phones=4)
-    detector, windows = Detector(small(name), 3, 4, 3, factors=2), segments.windows[:8]
+    detector, windows = Detector(small(name, absent_weight=0.05), 3, 4, 3, factors=2), segments.windows[:8]
     frames, factors = segments.inputs(windows)
     phones = torch.from_numpy(segments.phones[:8, None])
     literal = 0
@@ -61,6 +61,15 @@ def test_one_pass_for_all_assessors_gives_the_loss_and_gradients_of_one_pass_eac
     torch.testing.assert_close(shared, literal)
     parameters = list(detector.network.parameters())
     torch.testing.assert_close(*(torch.autograd.grad(loss, parameters) for loss in (shared, literal)))
+
+
+def test_an_errors_weight_falls_on_both_outputs_of_its_class_and_no_other():
+    segments = segments_with(LOUD, phones=4)
+    plain, weighted = (Detector(small("asim3n-rare", error_weight=weight), 3, 4, 1, 2) for weight in (1, 3))
+    loss, logits = plain.misfit(segments, segments.windows)
+    right, wrong = logits.total()[np.flatnonzero(LOUD), 0].view(-1, 2, 4)[range(LOUD.sum()), :, segments.phones[LOUD]].T
+    surprise = -((-right).sigmoid().log() + wrong.sigmoid().log()).sum() / COUNT
+    torch.testing.assert_close(weighted.misfit(segments, segments.windows)[0], loss + 2 * surprise)
 
 
 @pytest.mark.parametrize("name", ["asim3n", "base-m"])

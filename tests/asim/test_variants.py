@@ -26,8 +26,9 @@ def test_more_seeds_leave_the_first_run_and_other_variants_as_they_were():
 
 
 @pytest.mark.parametrize("recipe", ["demo", "speechocean762"])
-def test_all_conf_trains_every_variant(root, recipe):
-    assert {run.model for run in runs(read_settings(root / "egs" / recipe / "conf/all.conf"))} == {"scorer", *VARIANTS}
+def test_all_conf_trains_every_variant_that_needs_no_second_corpus(root, recipe):
+    trained = {run.model for run in runs(read_settings(root / "egs" / recipe / "conf/all.conf"))}
+    assert trained == {"scorer", *VARIANTS} - {"asim3n-native"}
 
 
 @pytest.mark.parametrize(
@@ -38,6 +39,8 @@ def test_all_conf_trains_every_variant(root, recipe):
         ([], {"x": {"base": "asim9"}}, r"variants\.x\.base: 'asim9' is not a model"),
         ([], {"x": {"base": "y"}, "y": {"base": "x"}}, "leads back to itself"),
         ([], {"x": {"base": "asim-e3", "alpha": 0.1}}, r"variants\.x: alpha, beta and centred need a bias network"),
+        ([], {"x": {"base": "base-m", "gamma": 0.1}}, "gamma needs an encoder that all assessors share"),
+        (["asim3n-native"], {}, r"asim3n-native is pre-trained.*\[native\]"),
         (["dasim", "dasim"], {}, "names a model twice"),
     ],
 )

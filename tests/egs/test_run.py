@@ -16,6 +16,8 @@ import soundfile
 from praatio.textgrid import openTextgrid
 
 from earmark import Scorer
+from earmark.asim.native import read_spliced
+from earmark.asim.settings import AsimSettings
 from earmark.corpus.supervisions import read_utterances
 from earmark.evaluation.predictions import read_predictions
 
@@ -222,6 +224,7 @@ def test_a_change_redoes_only_what_follows_and_a_diverged_model_is_reported(copy
         (["--nj", "$(touch ran)"], "", "--nj must be a whole number"),
         (["--stage", "40"], "", "there is no stage 40"),
         (["--corpus", "nowhere"], "", "nowhere does not exist"),
+        ([], '[native]\ncorpus = "."\n[train]\nmodels = ["asim3n-native"]', "is not a recipe's data/valid"),
         ([], '[train]\nmodels = ["asim9"]', "'asim9' is not a model"),
     ],
 )
@@ -235,3 +238,39 @@ def test_help_lists_the_options_and_stages(recipe_in):
     printed = recipe_in("egs/demo", "").run("--help").stdout
     assert "--stop-stage" in printed
     assert "4  Align from a flat start" in printed
+
+
+def test_an_asim_with_every_remedy_is_trained_judged_and_drawn(copy):
+    natives = shutil.copytree(copy.work / "data/valid", copy.folder / "natives")
+    copy.config = f"""{CORPUS}
+        [native]
+        corpus = "natives"
+        hours = 0.01
+        [train]
+        models = ["asim3n-native"]
+        [variants.asim3n-native]
+        base = "asim3n-half-taught"
+        epochs = 1
+        members = 2
+        gamma = 0.1
+        cmvn = true
+        speaker_embedding = 4
+        factors_into = "bias"
+    """
+    assert "natives has no native speech" in copy.run("--stage", "7", succeeds=False).stderr
+    supervisions = lhotse.load_manifest(natives / "supervisions.jsonl.gz")
+    for supervision in supervisions:
+        supervision.custom["utterance"]["native"] = True
+    supervisions.to_file(natives / "supervisions.jsonl.gz")
+    copy.run("--stage", "7")
+
+    native = read_spliced(copy.work / "exp/models/native_speech", AsimSettings(features="encoder"))
+    assert 30 < len(native.rows) / 100 < 45
+    assert native.rows[-1] + 1 == len(native.features)
+    assert 0.02 < np.nanmean(native.errors) < 0.2
+    history = pd.read_csv(copy.work / "exp/models/asim3n-native/history.tsv", sep="\t")
+    assert set(history.network) == {f"network{k}{phase}" for k in "12" for phase in ("", "-native", "-teacher")}
+    assert history.groupby("network").dev_loss.last().is_unique
+    metrics = set(copy.results().query("model == 'asim3n-native'").metric)
+    assert metrics >= {"kappa", "factor-information-age"}
+    assert "proficiency" in (copy.work / "exp/report/index.html").read_text()

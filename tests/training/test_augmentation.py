@@ -53,6 +53,15 @@ def test_a_splice_takes_the_donors_frames_and_label(splicer):
     assert splicer.said(0, 4, edits).tolist() == [0, 2, 2, 1]
 
 
+def test_phones_move_with_the_splices_before_them():
+    starts, ends = np.array([2, 5, 10, 20]), np.array([5, 9, 16, 23])
+    splicer = Splicer(Spans(starts, ends, np.arange(1, 5), np.zeros(4, int), np.ones(4, bool)), 1 - np.eye(5))
+    edits = {0: 2, 2: None}
+    frames = splicer.frames(0, 25, edits)
+    held = [frames[start:end].tolist() for start, end in zip(*splicer.times(0, 4, edits), strict=True)]
+    assert held == [[10, 11, 12, 13, 14, 15], [5, 6, 7, 8], [], [20, 21, 22]]
+
+
 def test_a_donor_is_another_span_of_the_same_speaker(splicer):
     generator = np.random.default_rng(0)
     assert {splicer.donor(1, 2, generator) for _ in range(9)} == {4}

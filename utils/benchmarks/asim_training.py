@@ -1,8 +1,13 @@
 #!/usr/bin/env python3
-"""Training the full-size ASIM3N, beside the literal method: one pass for each assessor, fp32, batches of 64."""
+"""Training the full-size ASIM3N, beside the literal method: one pass for each assessor, fp32, batches of 64.
+
+The literal method is timed with torch's own linear layers, and with earmark's. Set EARMARK_PRECISION=fp32 to keep
+earmark from using bf16.
+"""
 
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 import click
 import numpy as np
@@ -23,7 +28,7 @@ LITERAL_BATCH = 64
 
 @click.command(help=__doc__)
 @click.argument("work", type=FOLDER)
-@click.option("--rounds", default=5, help="The two methods take turns, on the same windows.")
+@click.option("--rounds", default=5, help="The methods take turns, on the same windows.")
 def main(work: Path, rounds: int) -> None:
     settings = read_settings(ROOT / "egs/speechocean762/conf/thesis.conf")
     dev, own = read_labelled(work / "data/valid", work / "exp/gop", settings.labels)["dev"], sweep("asim3n", settings)
@@ -47,11 +52,20 @@ def main(work: Path, rounds: int) -> None:
                 binary_cross_entropy_with_logits(logits, targets).backward()
                 plain.step()
 
+    def on_torchs_layers(batch: np.ndarray) -> None:
+        with patch("earmark.training.hardware._FEW_PRODUCTS", np.inf):
+            one_by_one(batch)
+
+    methods = {
+        "Literal": on_torchs_layers,
+        "Literal, on earmark's layers": one_by_one,
+        f"earmark, {fast_dtype()}": shared,
+    }
     size = config.settings.batch_size
     batches = np.random.default_rng(0).choice(segments.rated_windows(), (rounds + 1, size))
-    times = [[seconds_for(lambda: method(batch)) for method in (one_by_one, shared)] for batch in batches]  # noqa: B023
-    slow, fast = size / np.median(times[1:], axis=0)
-    rows = [["Literal", f"{slow:.0f}", "1"], [f"earmark, {fast_dtype()}", f"{fast:.0f}", f"{fast / slow:.1f}"]]
+    times = [[seconds_for(lambda: method(batch)) for method in methods.values()] for batch in batches]  # noqa: B023
+    speeds = size / np.median(times[1:], axis=0)
+    rows = [[name, f"{speed:.0f}", f"{speed / speeds[0]:.1f}"] for name, speed in zip(methods, speeds, strict=True)]
     print_table(["Method", "Windows a second, for all assessors", "Times the literal method"], rows)
 
 

@@ -65,7 +65,7 @@ def run_experiment(
         histories |= {key + phase: history for phase, history in phases.items()}
         detectors.append(detector)
 
-    write_predictions(out, {split: _predict(detectors, segments[split], len(assessors)) for split in splits})
+    write_predictions(out, {split: predict_together(detectors, segments[split], len(assessors)) for split in splits})
     if settings.has_bias_network:
         write_logits(out, {split: _probe(detectors[0], segments[split]) for split in splits})
     write_history(out, histories, MEASURES if settings.has_bias_network else ())
@@ -100,7 +100,8 @@ def train_network(
     return fitted("", settings, learning, start), histories
 
 
-def _predict(detectors: list[Detector], segments: Segments, assessors: int) -> Predictions:
+def predict_together(detectors: list[Detector], segments: Segments, assessors: int) -> Predictions:
+    """`detectors` are a model's networks: those of its first member, then of its second, and so on."""
     settings, answers = detectors[0].settings, zip(*(detector.predict(segments) for detector in detectors), strict=True)
     segment, phone = (np.mean(np.hsplit(np.hstack(level), settings.members), axis=0) for level in answers)
     if settings.pooling == "overlapping":

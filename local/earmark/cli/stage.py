@@ -59,10 +59,12 @@ def begin(
     from earmark.stages import record
     from earmark.stages.prerequisites import Prerequisites
     from earmark.stages.settings import read_settings
-    from earmark.stages.train import sections_of
+    from earmark.stages.train import native_corpus, sections_of
 
     settings = read_settings(config)
     trainings = runs(settings)  # a mistake in them is refused by the first stage, not the seventh
+    if not inputs:
+        native_corpus(settings)
     prerequisites, folders = Prerequisites(settings), [path for path, _ in inputs]
     for path, number in inputs:
         prerequisites.require(path, number)

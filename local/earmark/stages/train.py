@@ -7,7 +7,7 @@ from earmark.asim.variants import Run, runs
 from earmark.config import Section
 from earmark.console import log
 from earmark.corpus.supervisions import read_utterances
-from earmark.errors import DivergedError
+from earmark.errors import DivergedError, InputError
 from earmark.io.files import read_text, write_text
 from earmark.stages import record
 from earmark.stages.job import Job
@@ -25,8 +25,8 @@ def plan(job: Job, data: Path, features: Path, posteriors: Path, gop: Path, out:
     prerequisites, pending = Prerequisites(settings), []
     for folder, stage in inputs.items():
         prerequisites.require(folder, stage)
-    if any(run.is_pretrained for run in runs(settings)):
-        _prepare_native_speech(settings, data, features, out / _NATIVE)
+    if corpus := native_corpus(settings):
+        _prepare_native_speech(settings, corpus, data, features, out / _NATIVE)
     for run in runs(settings):
         function = "train_asim.train" if run.asim else "train_scorer.train"
         own_inputs = [*inputs, out / _NATIVE] if run.is_pretrained else list(inputs)
@@ -40,8 +40,22 @@ def plan(job: Job, data: Path, features: Path, posteriors: Path, gop: Path, out:
     print(len(pending))
 
 
-def _prepare_native_speech(settings: Settings, data: Path, features: Path, out: Path) -> None:
-    sections, corpus = {"native": settings.native, "adapt": settings.adapt}, Path(settings.native.corpus)
+def native_corpus(settings: Settings) -> Path | None:
+    """Its folder, if a model is pre-trained."""
+    if not any(run.is_pretrained for run in runs(settings)):
+        return None
+    from earmark.cuts.aligned import PHONES  # it imports lhotse
+
+    corpus = Path(settings.native.corpus)
+    if not (corpus / PHONES).exists():
+        raise InputError(
+            f"native.corpus: {corpus} is not a recipe's data/valid. Make one with egs/english/run.sh --stop-stage 2."
+        )
+    return corpus
+
+
+def _prepare_native_speech(settings: Settings, corpus: Path, data: Path, features: Path, out: Path) -> None:
+    sections = {"native": settings.native, "adapt": settings.adapt}
     if record.begin(out, sections, [data, features], [corpus], ["native.prepare"]):
         from earmark.stages import native  # it imports torch
 
