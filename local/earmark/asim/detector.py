@@ -130,9 +130,8 @@ class Detector(nn.Module):
         with autocast():
             logits = tuple(self._logits(segments, batch) for batch in in_batches(windows))
         independent, bias, encoding = _joined(logits)
-        return {"independent": independent, "bias": bias, "voice": voice_of(encoding)} | self._measures(
-            independent, bias
-        )
+        measures = self._measures(independent, bias)
+        return {"independent": independent, "bias": bias, "voice": voice_of(encoding), **measures}
 
     def _measures(self, independent: Tensor, bias: Tensor) -> dict[str, Tensor]:
         gaussian = self.critic(independent)
