@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from earmark.console import log
 from earmark.corpus.phones import ARPABET, base_phone
 from earmark.corpus.utterance import WORD_ASPECTS, Rating, Rejection, Utterance
 from earmark.errors import InputError
@@ -119,9 +120,11 @@ def _heard(word: dict[str, Any]) -> list[str | None]:
     expected = list(map(base_phone, _symbols(word["phones"])))
     heard: list[str | None] = [None] * len(expected)
     for error in word.get("mispronunciations") or []:
-        index, meant, said = error["index"], base_phone(error["canonical-phone"]), error["pronounced-phone"].upper()
-        if expected[index] != meant:
-            raise ValueError(f"a mispronunciation of {meant} at {index}, where the word has {expected[index]}")
+        index, meant = int(error["index"]), base_phone(error["canonical-phone"])
+        if dict(enumerate(expected)).get(index) != meant:  # the marks are still good, so the utterance is kept
+            log(f"scores.json: {' '.join(expected)} has no {meant} at {index}, so that mispronunciation is left out.")
+            continue
+        said = error["pronounced-phone"].upper()
         substitute = base_phone(said.removesuffix("*"))
         heard[index] = "" if said == "<DEL>" else substitute if substitute in ARPABET and substitute != meant else None
     return heard

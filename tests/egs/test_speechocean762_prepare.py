@@ -69,10 +69,11 @@ def test_what_the_experts_heard_is_read_where_a_copy_has_it(recipe, tmp_path, pr
     assert utterance.consensus.heard == [[None, heard]]
 
 
-@pytest.mark.parametrize("index", [0, 2])
-def test_a_mispronunciation_of_a_phone_that_is_not_there_is_rejected(recipe, tmp_path, index):
-    rejection = read_with_mispronunciation(recipe, tmp_path, index=index, **{"pronounced-phone": "AO"})
-    assert "scores*.json" in rejection.reason
+@pytest.mark.parametrize("index", [-1, 0, 2])
+def test_a_mispronunciation_of_a_phone_that_is_not_there_is_named_and_left_out(recipe, tmp_path, capfd, index):
+    utterance = read_with_mispronunciation(recipe, tmp_path, index=index, **{"pronounced-phone": "AO"})
+    assert utterance.consensus.heard == [[None, None]]
+    assert f"has no OW at {index}" in capfd.readouterr().err
 
 
 def test_the_official_archive_is_fetched_and_read(recipe, tmp_path):
