@@ -41,6 +41,12 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "asim3n-centred": {"base": "asim3n", "centred": True},
     "asim3n-encoder": {"base": "asim3n", "features": "encoder", "feature_dropout": 0.5},
     # Why ASIM trails GOP on segments.
+    "asim3n-full": {  # Table 5.5's size, trained until dev stops it
+        "base": "asim3n",
+        **{"lstm_layers": 6, "lstm_size": 64, "ffn_layers": 6, "ffn_size": 1024, "club_layers": 5, "club_size": 512},
+        **{"absent_weight": 1.0, "window_share": 1.0, "epochs": 100, "patience": 6, "batch_size": 256},
+        **{"learning_rate": 1e-4, "weight_decay": 0.0, "decay": False},
+    },
     "asim3n-worst": {"base": "asim3n", "pooling": "worst"},
     "asim3n-pooled": {"base": "asim3n", "pooling": "overlapping"},
     "asim3n-edges": {"base": "asim3n-pooled", "edge_weight": 0.25},
