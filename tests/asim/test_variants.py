@@ -1,7 +1,7 @@
 import pytest
 
 from earmark.asim.factors import check_factors, classes_of, one_hot
-from earmark.asim.variants import VARIANTS, runs
+from earmark.asim.variants import VARIANTS, runs, sweep
 from earmark.config import changed
 from earmark.corpus.utterance import Utterance
 from earmark.errors import InputError
@@ -26,9 +26,14 @@ def test_more_seeds_leave_the_first_run_and_other_variants_as_they_were():
 
 
 @pytest.mark.parametrize("recipe", ["demo", "speechocean762"])
-def test_all_conf_trains_every_variant_that_needs_no_second_corpus(root, recipe):
+def test_all_conf_trains_every_small_variant_that_needs_no_second_corpus(root, recipe):
     trained = {run.model for run in runs(read_settings(root / "egs" / recipe / "conf/all.conf"))}
-    assert trained == {"scorer", *VARIANTS} - {"asim3n-native"}
+    assert trained == {"scorer", *VARIANTS} - {"asim3n-native", "asim3n-full"}
+
+
+def test_the_full_size_variant_is_that_of_thesis_conf(root):
+    thesis = read_settings(root / "egs/speechocean762/conf/thesis.conf")
+    assert sweep("asim3n-full", Settings())["asim3n-full"] == sweep("asim3n", thesis)["asim3n"]
 
 
 @pytest.mark.parametrize(

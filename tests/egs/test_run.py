@@ -14,12 +14,15 @@ import pandas as pd
 import pytest
 import soundfile
 from praatio.textgrid import openTextgrid
+from sklearn.metrics import cohen_kappa_score
 
 from earmark import Scorer
 from earmark.asim.native import read_spliced
 from earmark.asim.settings import AsimSettings
 from earmark.corpus.supervisions import read_utterances
+from earmark.evaluation.labelled import read_labelled
 from earmark.evaluation.predictions import read_predictions
+from earmark.evaluation.settings import LabelSettings
 
 CORPUS = "[corpus]\nspeakers = 6\nutterances_per_speaker = 8\n"
 MINIATURE = f"""{CORPUS}
@@ -111,6 +114,15 @@ def test_the_audit_finds_the_planted_severities(finished):
         "a3",
     ]
     assert all(entry["neural_bias"] is not None for entry in audit["assessors"])
+
+
+def test_a_pooled_segment_scores_as_its_worst_phone(finished):
+    dev = read_labelled(finished.work / "data/valid", finished.work / "exp/gop", LabelSettings())["dev"]
+    phones = read_predictions(finished.work / "exp/models/dasim", "dev")["phone"][:, 0]
+    worst = np.array([phones[a:b].max() for a, b in zip(dev.windows.first_phone, dev.windows.end_phone, strict=True)])
+    best = max(cohen_kappa_score(dev.errors("segment")[:, 0], worst > cut) for cut in np.unique(worst))
+    value = finished.results().set_index(["model", "reference", "split", "level", "metric"]).value
+    assert value["dasim", "a1", "dev", "segment", "kappa-pooled"] == pytest.approx(best, abs=1e-4)
 
 
 def test_a_rerun_redoes_nothing_and_prints_the_table(finished):

@@ -19,7 +19,8 @@ from earmark.training import hardware, loop
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
 
 COUNT = 96
-SMALL = {"lstm_size": 8, "ffn_size": 32, "window_share": 1, "batch_size": 16, "learning_rate": 1e-2, "epochs": 4}
+SIZES = {"lstm_layers": 1, "lstm_size": 8, "ffn_layers": 2, "ffn_size": 32}
+SMALL = SIZES | {"window_share": 1, "batch_size": 16, "learning_rate": 1e-2, "epochs": 4}
 
 
 @pytest.fixture(autouse=True)

@@ -33,7 +33,7 @@ class Check:
         other = f" {self.baseline_metric}" if self.baseline_metric else ""
         terms = [f"{model} − {self.baseline}{other}" if self.baseline else model for model in self._models()]
         figure = " / ".join(f"({term})" if self.baseline and self.share_of else term for term in terms)
-        where = f" on {self.split}" if self.split else ""
+        where = (f" on {self.level}s" if self.level != "segment" else "") + (f" on {self.split}" if self.split else "")
         return f"{self.metric}{where}: {figure} {'<' if self.lower else '>'} {self.bound:.2g}"
 
     def estimate(self, results: Results, split: str) -> np.ndarray | None:
@@ -62,12 +62,16 @@ CLAIMS = {
         Check("asim-e3", "gop", "kappa-eer", baseline_metric="kappa-phone-eer"),  # both as the thesis ran them
         Check("asim-e3", "gop"),
         Check("asim3n", "gop"),
+        Check("asim3n-full", "gop"),
         Check("asim3n-encoder", "gop-encoder"),
     ],
     "ASIM beats GOP, once a segment is as bad as its worst phone": [
         Check("asim3n-pooled", "gop"),
+        Check("asim3n-full", "gop", "kappa-pooled", baseline_metric="kappa"),
+        Check("asim3n-encoder", "gop-encoder", "kappa-pooled", baseline_metric="kappa"),
         Check("asim3n-pooled-encoder", "gop-encoder"),
     ],
+    "The thesis's size beats the small one": [Check("asim3n-full", "asim3n", m) for m in ("kappa", "kappa-pooled")],
     "Eq. 3.12's pooling costs accuracy": [Check("asim3n-worst", "asim3n"), Check("asim3n-pooled", "asim3n-worst")],
     "The window's edges cost accuracy": [Check("asim3n-edges", "asim3n-pooled")],
     "The rarity of errors costs accuracy": [Check("asim3n-rare", "asim3n-pooled")],

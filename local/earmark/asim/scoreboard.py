@@ -27,11 +27,22 @@ class AsimScoreboard(Scoreboard):
         if not run.asim:
             return results
         results.add(name, "each", self.splits[-1], "segment", {"parameters": np.full(2, parameters(folder))})
+        if run.asim.pooling == "equation":
+            results |= self.pooled(name, predictions)
         if run.asim.has_bias_network or run.asim.tags_the_input:
             results |= self.wrong_tags(name, predictions)
         if run.asim.has_bias_network:
             results |= self.independent(name, predictions) | self.ratios(name, predictions)
             results |= self.logits(name, {split: read_logits(folder, split) for split in self.splits})
+        return results
+
+    def pooled(self, name: str, predictions: BySplit) -> Results:
+        """What `pooling = "overlapping"` would give, with no second training."""
+        worst = {s: {"segment": self.labelled[s].windows.worst(kinds["phone"])} for s, kinds in predictions.items()}
+        results = Results()
+        for reference in (reference for level, reference in self._tasks if level == "segment"):
+            tuned = self._tune([worst], "segment", reference, "kappa")
+            results |= self._decisions(name, *tuned, "segment", reference, "-pooled")
         return results
 
     def independent(self, name: str, predictions: BySplit) -> Results:

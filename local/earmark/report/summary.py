@@ -85,6 +85,12 @@ def headline_tables(results: pd.DataFrame, models: Sequence[str], assessors: Seq
         yield Table.of(title, _where(results, level=level, reference="mean"), models, "metric", metrics, ["pcc"])
 
 
+def pooling_table(results: pd.DataFrame, models: Sequence[str]) -> Table:
+    title = "Mean segment κ: by the model's own pooling, and with each segment as bad as its worst phone"
+    each = _where(results, level="segment", reference="each")
+    return Table.of(title, each, ["gop", "gop-encoder", *models], "metric", ["kappa", "kappa-pooled"])
+
+
 def label_tables(results: pd.DataFrame, split: str, assessors: Sequence[str]) -> Iterator[Table]:
     """`results` holds every split."""
     references, judges = [*assessors, *CONSOLIDATED], [f"assessor-{name}" for name in assessors]

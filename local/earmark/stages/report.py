@@ -18,7 +18,8 @@ from earmark.stages.score import CLAIMS, NOTES, RESULTS
 from earmark.stages.train import outcomes
 
 _CLAIMS_LEAD = (
-    "Each test is on segments, as the mean over assessors. It holds or fails only if its whole interval does."
+    "Each test is the mean over assessors, on segments unless it says otherwise. "
+    "It holds or fails only if its whole interval does."
 )
 
 
@@ -52,6 +53,7 @@ def report(job: Job, data: Path, posteriors: Path, gop: Path, models: Path, scor
             "Accuracy",
             [
                 *summary.headline_tables(results, [*names, UNTOUCHED], assessors),
+                summary.pooling_table(results, names),
                 *figures.f1_by_phone(labelled, split, first_seeds, phones, models, out),
             ],
         ),
