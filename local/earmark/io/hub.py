@@ -9,6 +9,7 @@ from earmark.console import log
 from earmark.errors import InputError
 from earmark.io.cache import writable_cache_folder
 
+_LONGEST_WAIT_SECONDS = 86_400  # the hub's client overflows on a timeout of weeks, as people set to mean "never"
 _PINNED = {
     "openai/whisper-tiny": "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
     "openai/whisper-base": "e37978b90ca9030d5170a5c07aadb050351a65bb",
@@ -68,6 +69,8 @@ def fetch_span(name: str, revision: str, file: str, span: range) -> Path:
 
 def _client() -> ModuleType:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    import huggingface_hub.constants
+    import huggingface_hub
+    from huggingface_hub import constants
 
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_WAIT_SECONDS)
     return huggingface_hub
