@@ -39,6 +39,7 @@ run_job() {
   echo $! >"$state/$job/pid"
   wait $! || status=$?
   rm -f "$state/$job/pid"
+  [[ -z $(tail -c 1 "$log_file") ]] || echo >>"$log_file" # run_slurm.sh looks for the status on a line of its own
   if ((status)); then
     printf '%s\n' "Job $job failed with status $status. The end of $log_file:" "$(tail -n +3 "$log_file" | tail -n 15)" >&2
   fi

@@ -16,6 +16,11 @@ def test_each_job_gets_its_number_and_its_arguments_untouched(root, tmp_path):
         assert lines[3].endswith("with status 0")
 
 
+def test_the_status_has_its_own_line_after_output_that_does_not_end_one(root, tmp_path):
+    launch(root, "JOB=1:1", tmp_path / "x.JOB.log", "printf", "no newline")
+    assert (tmp_path / "x.1.log").read_text().splitlines()[-2] == "no newline"
+
+
 def test_a_failure_shows_its_log_and_the_other_jobs_finish(root, tmp_path):
     script = 'echo "the cause, in job $0"; (($0 != 2))'
     done = launch(root, "--max-jobs-run", "1", "JOB=1:3", tmp_path / "x.JOB.log", "bash", "-c", script, "JOB")
