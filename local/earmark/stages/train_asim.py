@@ -10,6 +10,7 @@ from earmark.cuts.aligned import PHONES
 from earmark.evaluation.labelled import read_labelled, reported_splits
 from earmark.evaluation.settings import LabelSettings
 from earmark.stages.record import SCRATCH
+from earmark.training.hardware import keep_freed_memory
 
 
 def train(
@@ -17,4 +18,5 @@ def train(
 ) -> None:
     phones, labelled = PhoneSet.read(data / PHONES), read_labelled(data, gop, labels)
     spliced = read_spliced(native, settings) if settings.pretraining_epochs else None
+    keep_freed_memory()
     run_experiment(name, settings, phones, labelled, reported_splits(labels), out / SCRATCH, out, spliced)

@@ -1,6 +1,8 @@
 """Where and how precisely the networks run."""
 
+import ctypes
 import os
+import platform
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +15,7 @@ from earmark.console import log
 from earmark.errors import InputError
 
 _FEW_PRODUCTS = 10_000_000  # below this, handing the arrays to oneDNN costs more than it saves
+_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # mallopt(3)
 _NO_MEMORY = re.compile(r"CUDA.* out of memory|CU(BLAS|DNN)_STATUS_\w*ALLOC")  # each library has its own words
 
 
@@ -60,6 +63,13 @@ def fast_dtype() -> torch.dtype:
 
 def autocast() -> torch.autocast:
     return torch.autocast(device().type, torch.bfloat16, enabled=fast_dtype() == torch.bfloat16)
+
+
+def keep_freed_memory() -> None:
+    """For the rest of the process. glibc gives large arrays back at once, and each update must then fault them in."""
+    if platform.libc_ver()[0] == "glibc":
+        for parameter, value in ((_M_TRIM_THRESHOLD, -1), (_M_MMAP_MAX, 0)):
+            ctypes.CDLL(None).mallopt(parameter, value)
 
 
 def dense(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
