@@ -115,7 +115,7 @@ def fetch(target: Path, settings: dict[str, Any]) -> None:
         raise InputError(f"The demo corpus has a bad setting: {error}. Its settings are {known}.") from error
     voices = {name: Voice(name) for name in sorted({label.voice for label in labels})}
     (target / LABELS).unlink(missing_ok=True)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = os.process_cpu_count() or 1
     with ThreadPoolExecutor(min(cores, MAX_THREADS)) as pool:
         done = pool.map(lambda label: record(label, voices[label.voice], target), labels)
         list(tqdm(done, "synthesising", len(labels), unit="clip", disable=None))

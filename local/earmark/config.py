@@ -1,6 +1,6 @@
 """What every group of settings is made of. A config file is TOML, and states only what differs from the defaults."""
 
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct
@@ -18,10 +18,7 @@ class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     pass
 
 
-Kind = TypeVar("Kind", bound=Section)
-
-
-def changed(section: Kind, changes: dict[str, Any], where: str = "") -> Kind:
+def changed[Kind: Section](section: Kind, changes: dict[str, Any], where: str = "") -> Kind:
     """A checked copy of `section` with `changes` applied at any depth. `where` opens any error message."""
     values = msgspec.structs.asdict(section)
     for name, value in changes.items():

@@ -8,16 +8,14 @@ import sys
 import time
 from collections.abc import Iterable
 from functools import cache
-from typing import TextIO, TypeVar
-
-Item = TypeVar("Item")
+from typing import TextIO
 
 
 def log(message: str) -> None:
     print(time.strftime("%H:%M:%S"), message, file=sys.stderr, flush=True)
 
 
-def progress(items: Iterable[Item], label: str, total: int | None = None) -> Iterable[Item]:
+def progress[Item](items: Iterable[Item], label: str, total: int | None = None) -> Iterable[Item]:
     from tqdm import tqdm
 
     row = int(os.environ.get("EARMARK_CONSOLE_ROW", 0))

@@ -6,10 +6,6 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _MAX_WORKERS = 8  # each holds one item's working memory
 _MAX_NETWORK_THREADS = 8  # a sentence is too little work for more
@@ -18,7 +14,7 @@ _worker = threading.local()
 
 def all_cores() -> int:
     """How many the process may keep busy. OMP_NUM_THREADS limits them, as the job launchers expect."""
-    available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    available = os.process_cpu_count() or 1
     limit = os.environ.get("OMP_NUM_THREADS", "")
     return min(available, int(limit) or available) if limit.isdecimal() else available
 
@@ -33,7 +29,7 @@ def network_threads() -> int:
     return min(cores(), _MAX_NETWORK_THREADS)
 
 
-def map_on_cores(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def map_on_cores[Item, Result](function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """In order, reading only a little ahead. Cores that each take an item do more than cores that share each one."""
     items, workers = iter(items), min(cores(), _MAX_WORKERS)
     first = list(islice(items, 2 * workers))
@@ -61,7 +57,7 @@ class Workers:
         self._pool = ThreadPoolExecutor(self._count)
         self._unfinished: set[object] = set()
 
-    def submit(self, function: Callable[[Item], Result], item: Item) -> Future[Result]:
+    def submit[Item, Result](self, function: Callable[[Item], Result], item: Item) -> Future[Result]:
         def run() -> Result:
             _worker.cores = self._cores // self._count if len(self._unfinished) >= self._count else self._cores
             return function(item)

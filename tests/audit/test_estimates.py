@@ -45,7 +45,7 @@ def test_severity_is_a_logistic_regression_on_disagreements():
         for (j, x), (k, y) in combinations(zip(item["assessor"], item["score"], strict=True), 2):
             contrasts += [np.eye(5)[int(j[1:])] - np.eye(5)[int(k[1:])]] * abs(x - y)
             lower += [x < y] * abs(x - y)
-    expected = LogisticRegression(fit_intercept=False, C=1e4, tol=1e-8).fit(contrasts, lower).coef_[0]
+    expected = LogisticRegression(fit_intercept=False, alpha=1e-4, tol=1e-8).fit(contrasts, lower).coef_[0]
     design = design_of(table)
     assert fit_severity(design, find_disagreements(design)) == pytest.approx(expected, abs=0.01)
 

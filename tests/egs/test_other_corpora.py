@@ -94,7 +94,7 @@ def test_a_generated_l2_arctic_gets_detection_and_diagnosis(demo, recipe_in, tmp
     for made in labels:
         utterance = made.utterance
         speaker = tmp_path / ["ABA", "SKA", "THV", "NJS", "BWC", "HJK"][int(utterance.speaker[1:]) - 1]
-        marks = [list(map(label, *word)) for word in zip(utterance.phones, made.said, strict=True)]
+        marks = [list(map(label, *word, strict=True)) for word in zip(utterance.phones, made.said, strict=True)]
         annotate(speaker / f"annotation/{utterance.id}.TextGrid", list(zip(utterance.words, marks, strict=True)))
         (speaker / "wav").mkdir(exist_ok=True)
         (speaker / f"wav/{utterance.id}.wav").symlink_to(folder / utterance.audio)

@@ -23,7 +23,7 @@ from earmark.scoring.request import Request
 from earmark.scoring.results import Assessment
 
 ROOT = Path(__file__).resolve().parents[2]
-CORES = len(os.sched_getaffinity(0))
+CORES = os.process_cpu_count() or 1
 FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 model_option = click.option("--model", type=FOLDER, help="In place of the default model.")
 

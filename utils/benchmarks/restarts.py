@@ -70,7 +70,7 @@ def restart_rows(name: str, sentences: Sequence[Sentence], folder: Path, model: 
         is_listed = len(result.words) > len(result.expected_words)
         outcomes[case.kind].append((is_one_take, is_listed, (result.scores.total or 0) - (plain.scores.total or 0)))
     return [
-        [name, kind, str(len(rows)), *map(format, np.mean(rows, axis=0), (".0%", ".0%", "+.2f"))]
+        [name, kind, str(len(rows)), *map(format, np.mean(rows, axis=0), (".0%", ".0%", "+.2f"), strict=True)]
         for kind, rows in outcomes.items()
     ]
 

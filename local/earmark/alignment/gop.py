@@ -45,7 +45,7 @@ class GopThresholds:
     variances: np.ndarray
 
     @classmethod
-    def fit(cls, scores: np.ndarray, expected: np.ndarray, phones: int) -> "GopThresholds":
+    def fit(cls, scores: np.ndarray, expected: np.ndarray, phones: int) -> GopThresholds:
         scores, expected = scores[~np.isnan(scores)], expected[~np.isnan(scores)]
         if not len(scores):
             return cls(np.zeros(phones), np.zeros(phones))

@@ -34,7 +34,7 @@ class Chains(NamedTuple):
     first_chain: np.ndarray  # (words + 2,)
 
     @classmethod
-    def of(cls, words: Sequence[Variants], phones: PhoneSet, beside_silence: Sequence[int]) -> "Chains":
+    def of(cls, words: Sequence[Variants], phones: PhoneSet, beside_silence: Sequence[int]) -> Chains:
         emits: list[int] = []
         first_state, first_chain = [0], [0]
         for variants in [*words, ()]:

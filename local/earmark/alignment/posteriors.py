@@ -30,6 +30,6 @@ class Posteriors:
         return self.log_posteriors - self.log_priors
 
     @classmethod
-    def mean(cls, by_network: Sequence["Posteriors"]) -> "Posteriors":
+    def mean(cls, by_network: Sequence[Posteriors]) -> Posteriors:
         log_posteriors = np.mean([posteriors.log_posteriors for posteriors in by_network], axis=0)
         return cls(log_posteriors, np.mean([posteriors.log_priors for posteriors in by_network], axis=0))

@@ -74,7 +74,7 @@ class Search:
         kinds = np.where(chain < GAP_CHAINS, "filler", np.where(is_whole, "word", "fragment"))
         starts = np.append(0, ends)[:-1]
         columns = (kinds, word, starts, ends, -exits[:, 3] / (ends - starts))
-        return list(map(Segment, *(column[chain > 0].tolist() for column in columns))), score
+        return list(map(Segment, *(column[chain > 0].tolist() for column in columns), strict=True)), score
 
 
 def silenced(scores: np.ndarray, spans: Sequence[Span]) -> np.ndarray:

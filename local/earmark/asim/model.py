@@ -32,7 +32,7 @@ class AsimConfig(msgspec.Struct, kw_only=True):
     embedding: SpeakerEmbedding | None = None
 
     @classmethod
-    def read(cls, folder: Path) -> "AsimConfig":
+    def read(cls, folder: Path) -> AsimConfig:
         return msgspec.json.decode(read_text(folder / CONFIG), type=cls)
 
     def detector(self, segments: Segments) -> Detector:

@@ -38,9 +38,9 @@ class Segments:
         stride: int,
         cmvn: bool,
         frames: Sequence[int],
-        alignments: Sequence["Alignment"],
+        alignments: Sequence[Alignment],
         **labels: np.ndarray,
-    ) -> "Segments":
+    ) -> Segments:
         """`features` are those of utterances with this many `frames`, end to end. Any CMVN is done in place."""
         first_rows = np.cumsum([0, *(-(-count // stride) for count in frames[:-1])])
         for recording in np.split(features, first_rows[1:]) if cmvn else ():

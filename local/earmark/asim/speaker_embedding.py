@@ -19,7 +19,7 @@ class SpeakerEmbedding(msgspec.Struct):
     axes: list[list[float]]  # scaled so that each value has unit variance over the training recordings
 
     @classmethod
-    def fit(cls, cuts: Sequence[MonoCut], stream: str, size: int) -> "SpeakerEmbedding":
+    def fit(cls, cuts: Sequence[MonoCut], stream: str, size: int) -> SpeakerEmbedding:
         """A corpus with too few recordings for `size` gets a smaller one."""
         statistics = _statistics(cuts, stream)
         scaler = StandardScaler().fit(statistics)

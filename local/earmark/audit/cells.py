@@ -12,7 +12,7 @@ class Cells:
     def __init__(self, level: np.ndarray, cluster: np.ndarray, usual: np.ndarray) -> None:
         self.levels, self.level, self.size = np.unique(level, return_inverse=True, return_counts=True)
         self.speaker, self.usual = np.unique(cluster, return_inverse=True)[1], usual
-        self._shape = min(self.speaker.max() + 1, MAX_CLUSTERS), len(self.levels)
+        self._shape = min(int(self.speaker.max()) + 1, MAX_CLUSTERS), len(self.levels)
         self._place = self.speaker % MAX_CLUSTERS * len(self.levels) + self.level
         self._usual_level = np.bincount(self.level, usual) > 0
         counts = self._sums(np.ones(len(level)))

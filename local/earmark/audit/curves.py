@@ -31,7 +31,7 @@ class Forecast:
     information: np.ndarray  # the share of quality's variance that those marks remove
     leaning: np.ndarray  # how far `mark` would move, were quality's prior mean one higher
 
-    def of(self, ratings: np.ndarray) -> "Forecast":
+    def of(self, ratings: np.ndarray) -> Forecast:
         return Forecast(*(values[ratings] for values in vars(self).values()))
 
 

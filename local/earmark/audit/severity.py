@@ -29,7 +29,7 @@ class Disagreements:
     weight: np.ndarray  # thresholds between the two, scaled so that a rating's pairs together count once
     prior: np.ndarray  # [assessor, assessor]: half a disagreement each way in all, which keeps estimates finite
 
-    def where(self, keep: np.ndarray) -> "Disagreements":
+    def where(self, keep: np.ndarray) -> Disagreements:
         return Disagreements(self.lower[keep], self.higher[keep], self.weight[keep], self.prior)
 
 

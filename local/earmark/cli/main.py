@@ -29,6 +29,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # on Windows, a redirected one is in the local code page
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Nothing is compiled with it, but torch's optimisers import it, and it would report leaks after gc.freeze.
+    sys.modules.setdefault("triton", None)  # type: ignore[arg-type]
     try:
         earmark()
     except InputError as error:

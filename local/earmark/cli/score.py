@@ -93,12 +93,12 @@ def _run(
     model: Path | None,
     encoder: Path | None,
     lexicon: Path | None,
-    accent: "Accent",
+    accent: Accent,
     force: bool,
     html: Path | None = None,
     report: Path | None = None,
     assessor: str | None = None,
-    strictness: "Strictness" = "normal",
+    strictness: Strictness = "normal",
     transcribe: bool = False,
     recogniser: str | None = None,
     fast: bool = False,
@@ -154,7 +154,7 @@ def _run(
         raise SystemExit(1)
 
 
-def _print(result: "Assessment", table: Path | None, times_only: bool, as_json: bool, in_brief: bool) -> None:
+def _print(result: Assessment, table: Path | None, times_only: bool, as_json: bool, in_brief: bool) -> None:
     from earmark.report import assessment as views
     from earmark.report.class_terminal import one_line
     from earmark.report.terminal import show
@@ -171,7 +171,7 @@ def _print(result: "Assessment", table: Path | None, times_only: bool, as_json: 
 
 def _requests(
     audio: str | None, text: str | None, table: Path | None, notes: list[str], transcribe: bool
-) -> list["Request"]:
+) -> list[Request]:
     from earmark.io.audio import encoded_bytes
     from earmark.scoring.request import Request, read_requests
 

@@ -73,7 +73,7 @@ class Comparer:
         return self._voice.read(phones)
 
     @cached_property
-    def _voice(self) -> "Voice":
+    def _voice(self) -> Voice:
         from earmark.corpus.synthesis import Voice
 
         return Voice(VOICE)

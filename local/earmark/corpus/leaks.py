@@ -23,7 +23,7 @@ class Familiar(msgspec.Struct):
     @classmethod
     def among(
         cls, utterances: Sequence[Utterance], digests: Mapping[str, str], names: Iterable[str], known: Mapping[str, str]
-    ) -> "Familiar":
+    ) -> Familiar:
         """`names` are the model's speakers, and `known` their `fingerprints`."""
         matches = {(u.speaker, known[key]) for u in utterances if (key := digests[u.id][:_FINGERPRINT_DIGITS]) in known}
         is_same_corpus = any(ours == theirs for ours, theirs in matches)
@@ -33,7 +33,7 @@ class Familiar(msgspec.Struct):
         return cls(sorted(speakers), sorted(named_alike - speakers))
 
     @classmethod
-    def read(cls, data: Path) -> "Familiar":
+    def read(cls, data: Path) -> Familiar:
         return msgspec.json.decode(read_text(data / _FAMILIAR), type=cls) if (data / _FAMILIAR).exists() else cls()
 
     def write(self, data: Path) -> None:

@@ -53,7 +53,7 @@ class Lexicon:
         self.phones = frozenset(phone for variants in merged.values() for variant in variants for phone in variant)
 
     @staticmethod
-    def read(path: Path | str, *, as_arpabet: bool = False) -> "Lexicon":
+    def read(path: Path | str, *, as_arpabet: bool = False) -> Lexicon:
         """Read lines of a word and then its phones, in Kaldi's style or CMUdict's.
 
         With `as_arpabet`, the language is English, and IPA is converted. Otherwise it is a phone set of its own.
@@ -83,19 +83,19 @@ class Lexicon:
 
     @staticmethod
     @cache
-    def english() -> "Lexicon":
+    def english() -> Lexicon:
         """CMUdict, in ARPAbet with stress digits."""
         text = gzip.decompress(ENGLISH_PATH.read_bytes()).decode("ascii")
         return Lexicon._over(_SortedLines(text), STRESSED_ARPABET)
 
     @staticmethod
-    def _over(entries: Mapping[str, list[Pronunciation]], phones: frozenset[str]) -> "Lexicon":
+    def _over(entries: Mapping[str, list[Pronunciation]], phones: frozenset[str]) -> Lexicon:
         """Wrap entries that are already folded, without reading through them."""
         lexicon = Lexicon({})
         lexicon.entries, lexicon.phones = entries, phones
         return lexicon
 
-    def overridden_by(self, other: "Lexicon") -> "Lexicon":
+    def overridden_by(self, other: Lexicon) -> Lexicon:
         """Both lexicons' words and phones. A word in both has only the other's pronunciations."""
         layers: list[Any] = [other.entries, self.entries]  # ChainMap's type asks for mappings that it may write to
         both = Lexicon._over(ChainMap(*layers), self.phones | other.phones)
@@ -106,7 +106,7 @@ class Lexicon:
     def is_english(self) -> bool:
         return is_english(self.phones)
 
-    def completed(self) -> "Lexicon":
+    def completed(self) -> Lexicon:
         """An English lexicon overrides the built-in one. Another language's stands alone."""
         return Lexicon.english().overridden_by(self) if self.is_english else self
 

@@ -7,7 +7,6 @@ so it goes by transcribers' custom: parentheses may hold speech, and other brack
 import re
 from collections.abc import Sequence
 from itertools import compress
-from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -15,8 +14,6 @@ from earmark.corpus.lexicon import Lexicon
 from earmark.corpus.pronouncer import is_spoken
 from earmark.corpus.text import written_words
 from earmark.corpus.utterance import Rating, Utterance
-
-Item = TypeVar("Item")
 
 _EVENTS = (
     "laugh|giggl|chuckl|cough|sneez|sniff|sigh|gasp|yawn|breath|throat|nois|static|beep|music|applause|silence|paus|"
@@ -55,7 +52,7 @@ def without_notes(utterance: Utterance, lexicon: Lexicon) -> Utterance:
     if said == words or not any(is_kept):  # as in scoring, a text that is all in brackets was read
         return utterance
 
-    def kept(items: Sequence[Item]) -> list[Item]:
+    def kept[Item](items: Sequence[Item]) -> list[Item]:
         return list(compress(items, is_kept) if len(items) == len(words) else items)
 
     def rated(rating: Rating) -> Rating:

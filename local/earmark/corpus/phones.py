@@ -62,7 +62,7 @@ class PhoneSet:
         return [self._numbers[base_phone(symbol)] for symbol in symbols]
 
     @classmethod
-    def read(cls, path: Path) -> "PhoneSet":
+    def read(cls, path: Path) -> PhoneSet:
         return cls(line.split()[0] for line in path.read_text(encoding="utf-8").splitlines())
 
     def write(self, path: Path) -> None:

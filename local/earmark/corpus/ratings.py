@@ -21,7 +21,7 @@ class Scores(NamedTuple):
     sentence: np.ndarray  # (sentences, SENTENCE_ASPECTS, raters)
 
     @classmethod
-    def of(cls, ratings: Sequence[Rating | None], words: int, phones: int) -> "Scores":
+    def of(cls, ratings: Sequence[Rating | None], words: int, phones: int) -> Scores:
         shapes = (phones,), (words, len(WORD_ASPECTS)), (1, len(SENTENCE_ASPECTS))
         scores = cls(*(np.full((*shape, len(ratings)), np.nan, np.float32) for shape in shapes))
         for rater, rating in enumerate(ratings):
@@ -36,11 +36,11 @@ class Scores(NamedTuple):
         return scores
 
     @classmethod
-    def by_assessor(cls, utterance: Utterance, assessors: Sequence[str], phones: int) -> "Scores":
+    def by_assessor(cls, utterance: Utterance, assessors: Sequence[str], phones: int) -> Scores:
         return cls.of([utterance.ratings.get(assessor) for assessor in assessors], len(utterance.words), phones)
 
     @classmethod
-    def of_panel(cls, utterance: Utterance, phones: int) -> "Scores":
+    def of_panel(cls, utterance: Utterance, phones: int) -> Scores:
         """One rater: the corpus's official scores where it has them, and elsewhere the mean of those who rated."""
         panel = cls.of([utterance.consensus], len(utterance.words), phones)
         each = cls.by_assessor(utterance, list(utterance.ratings), phones)
@@ -50,5 +50,5 @@ class Scores(NamedTuple):
         return panel
 
     @classmethod
-    def joined(cls, parts: Iterable["Scores"]) -> "Scores":
+    def joined(cls, parts: Iterable[Scores]) -> Scores:
         return cls(*map(np.concatenate, zip(*parts, strict=True)))

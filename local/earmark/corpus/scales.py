@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -37,8 +36,6 @@ _LADDERS = (  # worst first; of those that fit equally well, the first is taken
 )
 _MISSING_CODE = r"(7+|8+|9+|9+8)"  # as statistics packages write "no answer"
 
-Points = TypeVar("Points", float, np.ndarray)
-
 
 @dataclass(frozen=True)
 class Scale:
@@ -47,7 +44,7 @@ class Scale:
     grades: dict[str, float] = field(default_factory=dict)  # each one's points, if the marks are not numbers
 
     @classmethod
-    def named(cls, marks: str | Sequence[str | float]) -> "Scale":
+    def named(cls, marks: str | Sequence[str | float]) -> Scale:
         """From "1-5", or from any marks in order, worst first: "6,1" or "weak,fair,strong"."""
         if isinstance(marks, str):
             ends = re.fullmatch(r"\s*(-?[\d.]*\d)\s*(?:-|–|\.\.|:|to)\s*(-?[\d.]*\d)\s*", marks)
@@ -67,14 +64,14 @@ class Scale:
         """NaN if it is not one of the grades."""
         return next((points for name, points in self.grades.items() if _plain(name) == _plain(cell)), np.nan)
 
-    def upright(self, marks: Points) -> Points:
+    def upright[Points: (float, np.ndarray)](self, marks: Points) -> Points:
         """Turned round if need be, so that the best mark is the highest."""
         return marks if self.worst < self.best else self.worst + self.best - marks
 
     def holds(self, marks: float | np.ndarray) -> np.ndarray:
         return np.abs(self.share(np.asarray(marks)) - 0.5) <= 0.5
 
-    def share(self, marks: Points) -> Points:
+    def share[Points: (float, np.ndarray)](self, marks: Points) -> Points:
         """0 for the worst mark, and 1 for the best."""
         return (marks - self.worst) / (self.best - self.worst)
 

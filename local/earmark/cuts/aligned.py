@@ -62,7 +62,9 @@ def attach(cut: MonoCut, alignment: Alignment, phone_scores: np.ndarray | None =
     words = zip(utterance_of(cut).words, alignment.word_frames(), strict=True)
     cut.supervisions[0].alignment = {
         "word": [item(word, int(start), int(end)) for word, (start, end) in words],
-        "phone": list(map(item, alignment.symbols, alignment.starts.tolist(), alignment.ends.tolist(), scores)),
+        "phone": list(
+            map(item, alignment.symbols, alignment.starts.tolist(), alignment.ends.tolist(), scores, strict=True)
+        ),
     }
     return cut
 

@@ -17,7 +17,7 @@ class DawidSkene:
     false_alarm_rates: np.ndarray
 
     @classmethod
-    def fit(cls, marks: np.ndarray) -> "DawidSkene":
+    def fit(cls, marks: np.ndarray) -> DawidSkene:
         """By expectation maximisation, from the share of votes. Each rate has a uniform prior."""
         if np.isnan(marks).all():
             return cls(0.5, *np.full((2, marks.shape[1]), 0.5))

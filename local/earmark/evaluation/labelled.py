@@ -26,7 +26,7 @@ class Labelled:
         cuts: list[MonoCut],
         phones: PhoneSet,
         settings: LabelSettings,
-        train: "Labelled | None" = None,
+        train: Labelled | None = None,
         withheld: Set[str] = frozenset(),
     ) -> None:
         """The assessors and the Dawid-Skene model are those of `train`, or without it the split's own.
@@ -59,7 +59,7 @@ class Labelled:
 
     @cached_property
     def panel(self) -> Scores:
-        return Scores.joined(list(map(Scores.of_panel, self.utterances, self._phone_counts)))
+        return Scores.joined(list(map(Scores.of_panel, self.utterances, self._phone_counts, strict=True)))
 
     @cached_property
     def each(self) -> Scores:

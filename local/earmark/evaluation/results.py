@@ -18,15 +18,15 @@ class Results:
     def __init__(self) -> None:
         self.estimates: dict[tuple[str, str, str, str, str], np.ndarray] = {}
 
-    def __ior__(self, other: "Results") -> "Results":
+    def __ior__(self, other: Results) -> Results:
         self.estimates |= other.estimates
         return self
 
-    def __or__(self, other: "Results") -> "Results":
+    def __or__(self, other: Results) -> Results:
         return Results().__ior__(self).__ior__(other)
 
     @classmethod
-    def over_seeds(cls, model: str, by_seed: Mapping[int, "Results"]) -> "Results":
+    def over_seeds(cls, model: str, by_seed: Mapping[int, Results]) -> Results:
         """The mean under the plain names, and each seed's own rows as MODEL-seedN.
 
         Every resample draws the seeds afresh, as well as the speakers, so an interval covers both kinds of luck.

@@ -31,7 +31,7 @@ class Windows:
     end_phone: np.ndarray  # exclusive
 
     @classmethod
-    def sliding(cls, alignments: Sequence["Alignment"], frames: Sequence[int]) -> "Windows":
+    def sliding(cls, alignments: Sequence[Alignment], frames: Sequence[int]) -> Windows:
         spans = []
         for alignment, length in zip(alignments, frames, strict=True):
             starts = np.arange(0, max(length - WINDOW_FRAMES, 0) + 1, STRIDE_FRAMES)
@@ -41,7 +41,7 @@ class Windows:
         return cls._joined(spans, alignments, frames)
 
     @classmethod
-    def centred(cls, alignments: Sequence["Alignment"], frames: Sequence[int]) -> "Windows":
+    def centred(cls, alignments: Sequence[Alignment], frames: Sequence[int]) -> Windows:
         """One window around each phone, for those that no sliding window holds."""
         spans = []
         for alignment, length in zip(alignments, frames, strict=True):
@@ -50,7 +50,7 @@ class Windows:
         return cls._joined(spans, alignments, frames)
 
     @classmethod
-    def _joined(cls, spans: list[np.ndarray], alignments: Sequence["Alignment"], frames: Sequence[int]) -> "Windows":
+    def _joined(cls, spans: list[np.ndarray], alignments: Sequence[Alignment], frames: Sequence[int]) -> Windows:
         utterance = np.repeat(np.arange(len(spans)), [span.shape[1] for span in spans])
         starts, first, end = np.hstack(spans)
         frame_bounds = np.cumsum([0, *frames])
@@ -62,7 +62,7 @@ class Windows:
     def __len__(self) -> int:
         return len(self.utterance)
 
-    def __getitem__(self, chosen: np.ndarray | slice) -> "Windows":
+    def __getitem__(self, chosen: np.ndarray | slice) -> Windows:
         return Windows(*(array[chosen] for array in vars(self).values()))
 
     def frames(self) -> np.ndarray:

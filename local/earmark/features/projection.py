@@ -14,7 +14,7 @@ class Projection:
         self._layers = [Linear(matrix) for matrix in self.basis]
 
     @classmethod
-    def fit(cls, pieces: Iterable[np.ndarray], components: int) -> "Projection":
+    def fit(cls, pieces: Iterable[np.ndarray], components: int) -> Projection:
         frames = np.concatenate(list(pieces), axis=1)  # (layers, frames, width)
         # Standardise first: a few channels are hundreds of times larger than the rest.
         frames -= (mean := frames.mean(axis=1, keepdims=True, dtype=float))

@@ -32,7 +32,7 @@ class MelSpectrum:
     power: np.ndarray  # (frames, MEL_BINS)
 
     @classmethod
-    def of(cls, samples: np.ndarray) -> "MelSpectrum":
+    def of(cls, samples: np.ndarray) -> MelSpectrum:
         """A block of frames at a time. kaldi-native-fbank hands them over one by one, which is slower."""
         mirrored = np.pad(samples * np.float32(_INT16_SCALE), (_OVERHANG_SAMPLES, _WINDOW_SAMPLES), mode="symmetric")
         windows = sliding_window_view(mirrored, _WINDOW_SAMPLES)[::FRAME_SAMPLES][: frame_count(len(samples))]

@@ -16,7 +16,7 @@ class Averages:
     pace: float | None  # words correct a minute
 
     @classmethod
-    def of(cls, results: Sequence[Assessment]) -> "Averages":
+    def of(cls, results: Sequence[Assessment]) -> Averages:
         scored = [result for result in results if result.scores]
         read = [result for result in scored if not result.transcribed]  # free speech has no text to fall short of
         scores = {
@@ -29,7 +29,7 @@ class Averages:
         return cls(len(scored), len(results) - len(scored), scores, pace)
 
     @classmethod
-    def across(cls, pupils: Sequence["Averages"]) -> "Averages":
+    def across(cls, pupils: Sequence[Averages]) -> Averages:
         """Each pupil counts once, however much they read and however long it took them."""
         scores = {name: _mean((own.scores[name], 1) for own in pupils) for name in SENTENCE_SCORES}
         pace = _mean((own.pace, 1) for own in pupils)

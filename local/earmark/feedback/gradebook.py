@@ -104,7 +104,7 @@ class Gradebook:
         strictness: str = "normal",
         assessor: str | None = None,
         notes: Sequence[str] = (),
-    ) -> "Gradebook":
+    ) -> Gradebook:
         names = usual_spellings(result.speaker for result in results)
         days = usual_spellings(result.date for result in results)
         tidy = [replace(each, speaker=names[each.speaker] or NO_NAME, date=days[each.date] or None) for each in results]

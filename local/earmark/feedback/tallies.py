@@ -30,7 +30,7 @@ class Tally:
     tries: list[Try]
 
     @classmethod
-    def joined(cls, sound: Sound, tallies: Iterable["Tally"]) -> "Tally":
+    def joined(cls, sound: Sound, tallies: Iterable[Tally]) -> Tally:
         return cls(sound, [each for tally in tallies for each in tally.tries])
 
     @property
@@ -70,7 +70,7 @@ class Tally:
         outcomes = Counter(filter(None, (_outcome(each.phone) for each in self.tries))).most_common(1)
         return next((outcome for outcome, count in outcomes if count >= max(2, self.flags / 2)), "")
 
-    def on(self, date: str) -> "Tally":
+    def on(self, date: str) -> Tally:
         return Tally(self.sound, [each for each in self.tries if each.date == date])
 
     def shows_trouble(self, strictness: str) -> bool:

@@ -32,7 +32,7 @@ def read_kaldi(corpus: Path) -> Iterator[Utterance | Rejection]:
                 recording, *times = segments[name].split() if segments else [name]
                 start, end = map(float, times[:2]) if segments else (0.0, None)
                 speaker, source = speakers[name], sources[recording]
-            except (KeyError, ValueError):
+            except KeyError, ValueError:
                 yield Rejection(name, f"its line in utt2spk, wav.scp or segments in {folder} is missing or malformed")
                 continue
             yield Utterance(

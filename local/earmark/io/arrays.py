@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 from safetensors import SafetensorError
@@ -10,8 +9,6 @@ from safetensors.numpy import load_file, save
 
 from earmark.errors import InputError
 from earmark.io.files import write_bytes
-
-Array = TypeVar("Array")
 
 
 def write_arrays(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
@@ -30,10 +27,10 @@ def halved(arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
     return {name: array.astype(np.float16) for name, array in arrays.items()}
 
 
-def under(prefix: str, arrays: Mapping[str, Array]) -> dict[str, Array]:
+def under[Array](prefix: str, arrays: Mapping[str, Array]) -> dict[str, Array]:
     """The arrays named PREFIX.NAME, by NAME."""
     return {name.removeprefix(f"{prefix}."): array for name, array in arrays.items() if name.startswith(f"{prefix}.")}
 
 
-def prefixed(prefix: str, arrays: Mapping[str, Array]) -> dict[str, Array]:
+def prefixed[Array](prefix: str, arrays: Mapping[str, Array]) -> dict[str, Array]:
     return {f"{prefix}.{name}": array for name, array in arrays.items()}

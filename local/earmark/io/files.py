@@ -115,7 +115,7 @@ def _identity(path: str | os.PathLike[str]) -> tuple[int, int] | None:
     """The same for every name of one file: links, and other letter cases where the disk ignores them."""
     try:
         status = Path(path).stat()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     return status.st_dev, status.st_ino
 

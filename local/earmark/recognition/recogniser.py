@@ -54,7 +54,7 @@ class Recogniser:
 
         return converted(self.name)
 
-    def _whisper(self) -> "_Whisper":
+    def _whisper(self) -> _Whisper:
         """A model's threads are fixed. One recording is given every core, and each of a list's its share."""
         threads = network_threads()
         with self._loading:

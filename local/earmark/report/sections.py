@@ -21,7 +21,7 @@ class Picture:
 class PageSection:
     """One inside another is folded away. One with nothing to show is left out."""
 
-    def __init__(self, title: str, parts: Iterable["Table | Picture | PageSection"], lead: str = "") -> None:
+    def __init__(self, title: str, parts: Iterable[Table | Picture | PageSection], lead: str = "") -> None:
         self.title, self.lead = title, lead
         self.parts = [part for part in parts if not isinstance(part, Table) or part.rows]
 

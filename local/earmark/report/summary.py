@@ -31,7 +31,7 @@ class Table:
         across: str,
         columns: Sequence[str],
         headline: Sequence[str] = (),
-    ) -> "Table":
+    ) -> Table:
         cells = {(row.model, getattr(row, across)): cell(row.value, row.low, row.high) for row in results.itertuples()}
         models = [model for model in models if any((model, column) in cells for column in columns)]
         columns = [column for column in columns if any((model, column) in cells for model in models)]

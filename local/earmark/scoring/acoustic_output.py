@@ -39,7 +39,7 @@ class AcousticOutput:
         """Tracked when first asked for, which aligning never does. Stored features come with no samples to track."""
         return None if self._samples is None else track_pitch(self._samples)
 
-    def without(self, spans: Sequence[Span]) -> "AcousticOutput":
+    def without(self, spans: Sequence[Span]) -> AcousticOutput:
         """As if each network had heard silence there."""
 
         def muted(posteriors: Posteriors) -> Posteriors:

@@ -20,7 +20,7 @@ class MeanFrame(NamedTuple):
     seconds: float
 
     @classmethod
-    def of(cls, acoustic: AcousticOutput) -> "MeanFrame":
+    def of(cls, acoustic: AcousticOutput) -> MeanFrame:
         frames = acoustic.encoder[np.flatnonzero(spoken_frames(acoustic.together)[::ENCODER_STRIDE])]
         return cls(frames.sum(axis=0) / max(len(frames), 1), len(frames) * ENCODER_STRIDE * FRAME_SECONDS)
 

@@ -91,11 +91,11 @@ class Model:
     def members(self, part: str) -> list[dict[str, np.ndarray]]:
         return list(takewhile(len, (under(f"{part}.{index}", self.weights) for index in count())))
 
-    def with_scorers(self, config: ModelConfig, members: Sequence[Mapping[str, np.ndarray]]) -> "Model":
+    def with_scorers(self, config: ModelConfig, members: Sequence[Mapping[str, np.ndarray]]) -> Model:
         """The scorer's graph suits any number of assessors, so a new panel is only new arrays."""
         return replace(self, config=config, weights={**self.weights, **ensemble("scorer", members)})
 
-    def without(self, part: str) -> "Model":
+    def without(self, part: str) -> Model:
         kept = {name: array for name, array in self.weights.items() if not name.startswith(f"{part}.")}
         return replace(self, weights=kept)
 
@@ -125,7 +125,7 @@ class Model:
         write_text(folder / CONFIG, msgspec.json.format(msgspec.json.encode(self.config)).decode() + "\n")
 
     @classmethod
-    def load(cls, folder: Path, with_stress: bool = True) -> "Model":
+    def load(cls, folder: Path, with_stress: bool = True) -> Model:
         config, weights = read_config(folder), read_arrays(folder / WEIGHTS)
         with _blaming(folder):
             _check_sizes(config, weights)

@@ -39,7 +39,7 @@ class PhoneFeatures(NamedTuple):
     def streams(self, phones: int) -> int:
         return self.acoustic.shape[1] // acoustic_size(phones)
 
-    def part(self, first: int, end: int) -> "PhoneFeatures":
+    def part(self, first: int, end: int) -> PhoneFeatures:
         part = PhoneFeatures(*(array[first:end] for array in self))
         return part._replace(word=part.word - part.word[0])
 

@@ -71,7 +71,7 @@ def read_requests(table: Path, notes: list[str] | None = None, *, transcribe: bo
     return [replace(request, text=request.text or None) for request in requests] if transcribe else requests
 
 
-def requests_of(frame: "pd.DataFrame", table: Path, notes: list[str] | None = None) -> list[Request]:
+def requests_of(frame: pd.DataFrame, table: Path, notes: list[str] | None = None) -> list[Request]:
     from earmark.corpus.tables import NO_VALUE, to_dates
 
     if frame.empty:

@@ -60,7 +60,7 @@ class Scorer:
         encoder: str | Path | None = None,
         recogniser: str | Path | None = None,
         fast: bool = False,
-    ) -> "Scorer":
+    ) -> Scorer:
         """`model` and `encoder` are folders. The words in the `lexicon` file override the model's.
 
         `recogniser` is the Whisper model for speech that has no text: a name on the hub, or a folder.
@@ -79,7 +79,7 @@ class Scorer:
         return cls(loaded, loaded.load_encoder(encoder), words, whisper)
 
     @classmethod
-    def load_aligner(cls, *, lexicon: str | Path | None = None) -> "Scorer":
+    def load_aligner(cls, *, lexicon: str | Path | None = None) -> Scorer:
         """The small model that `earmark align` and `earmark score --fast` use."""
         return cls.load(lexicon=lexicon, fast=True)
 

@@ -61,7 +61,7 @@ class StressModel:
         write_bytes(folder / CONFIG, msgspec.json.format(msgspec.json.encode(self.config)) + b"\n")
 
     @classmethod
-    def load(cls, folder: Path, model_weights: Mapping[str, np.ndarray]) -> "StressModel | None":
+    def load(cls, folder: Path, model_weights: Mapping[str, np.ndarray]) -> StressModel | None:
         if not any((folder / name).exists() for name in FILES):
             return None
         config = msgspec.json.decode((folder / CONFIG).read_bytes(), type=StressConfig)

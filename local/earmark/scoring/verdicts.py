@@ -26,7 +26,7 @@ class Thresholds(msgspec.Struct, kw_only=True):
     least_score: float = 0.0
     least_fit: float = -1e9  # below this, the recording is not of the text
 
-    def at(self, strictness: Strictness) -> "Thresholds":
+    def at(self, strictness: Strictness) -> Thresholds:
         gain, shift = _ODDS_A_STEP ** _STEPS[strictness], _SCORE_A_STEP * _STEPS[strictness]
         least_match = gain * self.least_match / (gain * self.least_match + 1 - self.least_match)
         least_score = self.least_score and self.least_score + shift
@@ -40,7 +40,7 @@ class Findings(NamedTuple):
     doubted: np.ndarray  # accented, unless it is flagged
 
     @classmethod
-    def of(cls, matches: np.ndarray, scores: np.ndarray, guessed: bool, thresholds: Thresholds) -> "Findings":
+    def of(cls, matches: np.ndarray, scores: np.ndarray, guessed: bool, thresholds: Thresholds) -> Findings:
         flagged = (matches < thresholds.least_match) | (scores < thresholds.least_score)
         doubted = flagged | (matches < thresholds.at("strict").least_match) | (scores < _ACCENTED_BELOW)
         # A guess from the spelling is often a phone or two out, so the fault may be ours.

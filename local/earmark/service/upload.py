@@ -52,7 +52,7 @@ async def read_form(request: Request, limits: Limits) -> FormData:
     most = limits.megabytes * 10**6
     too_large = HTTPException(413, f"The request is over the limit of {limits.megabytes} MB. Send a shorter recording.")
 
-    async def counted() -> AsyncGenerator[bytes, None]:
+    async def counted() -> AsyncGenerator[bytes]:
         size = 0
         async for chunk in request.stream():  # a request need not declare its length
             if (size := size + len(chunk)) > most:

@@ -32,7 +32,7 @@ def stamp(path: str) -> str:
     """A file's size and date, or nothing if it is not there."""
     try:
         status = os.stat(path)  # noqa: PTH116 - pathlib triples the time of a rerun
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return ""
     return f"{status.st_size} {status.st_mtime_ns}"
 

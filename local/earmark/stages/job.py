@@ -3,11 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import TypeVar
 
 from earmark.stages.settings import Settings
-
-Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -16,5 +13,5 @@ class Job:
     number: int = 1  # counted from 1, as in JOB=1:N
     count: int = 1
 
-    def share(self, items: Iterable[Item]) -> Iterator[Item]:
+    def share[Item](self, items: Iterable[Item]) -> Iterator[Item]:
         return islice(items, self.number - 1, None, self.count)

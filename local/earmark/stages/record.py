@@ -112,7 +112,7 @@ def find(folder: Path) -> Record | None:
         if (version := msgspec.convert(fields.get("format"), int)) > FORMAT_VERSION:
             raise InputError(f"{folder} was made by a newer earmark. Upgrade, or choose another work folder.")
         return msgspec.convert(_from_format_1(fields) if version == 1 else fields, Record)
-    except (FileNotFoundError, NotADirectoryError, msgspec.DecodeError):
+    except FileNotFoundError, NotADirectoryError, msgspec.DecodeError:
         return None
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 from lhotse import MonoCut
@@ -30,9 +29,6 @@ from earmark.training.error_injection import ErrorInjector
 from earmark.training.examples import RatedRecording, SaidPhones, forced_view, with_errors_repeated
 from earmark.training.export import frozen_encoder
 from earmark.training.synthetic_errors import say_with_errors
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 class ScorerDataset:
@@ -112,5 +108,5 @@ class ScorerDataset:
         return AcousticOutput(duration, features, gaussian, self.networks.held_out_for(speaker), self.networks.native)
 
 
-def _each(function: Callable[[Item], Result], items: Sequence[Item], label: str) -> Iterator[Result]:
+def _each[Item, Result](function: Callable[[Item], Result], items: Sequence[Item], label: str) -> Iterator[Result]:
     return iter(progress(map_on_cores(function, items), f"scorer: {label}", len(items)))

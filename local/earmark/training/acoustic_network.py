@@ -33,7 +33,7 @@ class Frames:
     last: Tensor
 
     @classmethod
-    def of(cls, fbanks: Sequence[np.ndarray], encoder: np.ndarray) -> "Frames":
+    def of(cls, fbanks: Sequence[np.ndarray], encoder: np.ndarray) -> Frames:
         padded = [np.pad(fbank, ((0, len(fbank) % ENCODER_STRIDE), (0, 0)), mode="edge") for fbank in fbanks]
         pairs = torch.tensor([len(fbank) // ENCODER_STRIDE for fbank in padded])
         ends = pairs.cumsum(0)
@@ -65,7 +65,7 @@ class PosteriorNetwork(nn.Module):
         )
 
     @classmethod
-    def restore(cls, settings: NetworkSettings, tensors: Mapping[str, Tensor]) -> "PosteriorNetwork":
+    def restore(cls, settings: NetworkSettings, tensors: Mapping[str, Tensor]) -> PosteriorNetwork:
         spliced = tensors["from_encoder.weight"].shape[1] if settings.encoder_offsets else 0
         network = cls(settings, spliced // max(len(settings.encoder_offsets), 1), len(tensors["log_priors"]))
         network.load_state_dict(tensors)

@@ -53,7 +53,7 @@ class Bootstrap:
 
         def entries_of(number: int) -> list[Entry]:
             generator = np.random.default_rng(number)
-            length, text = generator.choice(_SYNTHETIC_WORDS), sentences[int(generator.integers(len(sentences)))]
+            length, text = int(generator.choice(_SYNTHETIC_WORDS)), sentences[int(generator.integers(len(sentences)))]
             meant = [
                 variants[0] for variants in text[int(generator.integers(max(len(text) - length, 0) + 1)) :][:length]
             ]

@@ -36,7 +36,7 @@ def degraded(samples: np.ndarray, other_speech: OtherSpeech, generator: np.rando
         samples = samples.clip(-ceiling, ceiling)
     if chance[4] < _TELEPHONE_RATE:
         band = generator.uniform(50, 400), generator.uniform(3200, 4000)
-        samples = by_telephone(samples, band, generator.choice(["PCM_16", "ULAW", "ULAW", "GSM610"]))
+        samples = by_telephone(samples, band, str(generator.choice(["PCM_16", "ULAW", "ULAW", "GSM610"])))
     elif chance[4] > 1 - _OPUS_RATE:
         samples = _coded(samples, SAMPLE_RATE, "OGG", "OPUS", generator.uniform(0.96, 0.99))  # 8 to 16 kbit/s
     return samples.astype(np.float32)

@@ -86,11 +86,15 @@ def adapt(
     checkpoints: Path,
 ) -> NativeModel:
     torch.manual_seed(0)
-    workers = settings.workers or max((os.cpu_count() or 1) - 2, 0)
+    workers = settings.workers or max((os.process_cpu_count() or 1) - 2, 0)
     batches = SpeechBatches(store, encoder.conv1.in_channels, settings)
 
     def loaded(plan: Sequence[Sequence[Piece]]) -> DataLoader:
-        return DataLoader(batches, None, sampler=plan, num_workers=workers, pin_memory=device().type == "cuda")
+        context = "fork" if workers else None  # any other would send each worker a copy of all the audio
+        pinned = device().type == "cuda"
+        return DataLoader(
+            batches, None, sampler=plan, num_workers=workers, pin_memory=pinned, multiprocessing_context=context
+        )
 
     def sample(seconds: float, dev: bool) -> list[SpeechBatch]:
         return list(loaded(batches.epoch(np.random.default_rng(0), dev)[: 1 + int(seconds / settings.batch_seconds)]))

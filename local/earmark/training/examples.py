@@ -52,7 +52,7 @@ class RatedRecording:
         phones: PhoneSet,
         penalties: DecodingPenalties,
         layout: FeatureLayout,
-    ) -> "RatedRecording | None":
+    ) -> RatedRecording | None:
         """None if no word was attempted, which leaves nothing to learn."""
         aligned = decode_text(words, acoustic, phones, penalties)
         if not (observation := observe(aligned, acoustic, phones, layout)):

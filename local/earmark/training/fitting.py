@@ -26,7 +26,7 @@ class Sentences(NamedTuple):
     dev: list[ScorerExample]
 
     @classmethod
-    def of(cls, train: Sequence[RatedRecording], dev: Sequence[RatedRecording]) -> "Sentences":
+    def of(cls, train: Sequence[RatedRecording], dev: Sequence[RatedRecording]) -> Sentences:
         """Every view of each training sentence, and one of each dev sentence. Unrated ones teach nothing."""
         train, dev = ([recording for recording in own if recording.is_rated] or own for own in (train, dev))
         return cls([example for recording in train for example in recording.rated()], one_view_each(dev))

@@ -42,7 +42,7 @@ def _equal_alignment(log_energy: np.ndarray, words: Sequence[Variants], phones: 
     loud = smooth > max(smooth.max() - SPEECH_WITHIN_NATS, np.percentile(smooth, 5) + 1)
     spoken = np.array([state for word in words for phone in phones.numbers(word[0]) for state in states_of(phone)])
     states = np.arange(len(log_energy)) * STATES_PER_PHONE // len(log_energy)
-    states[loud] = spoken[np.arange(loud.sum()) * len(spoken) // max(loud.sum(), 1)]
+    states[loud] = spoken[np.arange(loud.sum()) * len(spoken) // max(int(loud.sum()), 1)]
     return states
 
 

@@ -7,7 +7,6 @@ import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 import torch
@@ -21,7 +20,6 @@ from earmark.training.hardware import autocast, device, explaining_a_full_gpu
 from earmark.training.settings import Schedule
 from earmark.training.tensors import read_tensors, write_tensors
 
-Batch = TypeVar("Batch")
 History = list[tuple[float, ...]]  # for each epoch: the train loss, the dev loss, and anything else measured on dev
 
 _WARM_UP = 0.05  # of the whole schedule
@@ -29,7 +27,7 @@ _MAX_GRADIENT_NORM = 5.0
 
 
 @explaining_a_full_gpu()
-def train(
+def train[Batch](
     name: str,
     model: nn.Module,
     schedule: Schedule,
@@ -73,7 +71,9 @@ def train(
     return history
 
 
-def update(optimiser: torch.optim.Optimizer, loss: Callable[[Batch], Tensor | Iterator[Tensor]], batch: Batch) -> float:
+def update[Batch](
+    optimiser: torch.optim.Optimizer, loss: Callable[[Batch], Tensor | Iterator[Tensor]], batch: Batch
+) -> float:
     with autocast():
         losses = loss(batch)
     turns = iter([losses]) if isinstance(losses, Tensor) else losses

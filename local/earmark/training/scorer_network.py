@@ -37,7 +37,7 @@ class Batch(NamedTuple):
     encoder: Tensor
 
     @classmethod
-    def of(cls, sentences: Sequence[PhoneFeatures]) -> "Batch":
+    def of(cls, sentences: Sequence[PhoneFeatures]) -> Batch:
         fields = zip(cls._fields, zip(*sentences, strict=True), strict=True)
         return cls(*(padded(arrays, -1 if name == "word" else 0) for name, arrays in fields))
 

@@ -40,7 +40,7 @@ class Piece(NamedTuple):
         return (self.end - self.start + sum(self.pauses)) * self.stretch / self.speed
 
     @classmethod
-    def drawn(cls, start: int, end: int, generator: np.random.Generator) -> "Piece":
+    def drawn(cls, start: int, end: int, generator: np.random.Generator) -> Piece:
         is_child, (before, after) = generator.random() < _CHILD_RATE, generator.integers(*_PAUSE_FRAMES, 2).tolist()
         speed = generator.uniform(1.12, 1.35) if is_child else generator.uniform(0.9, 1.1)
         stretch = generator.uniform(1.0, 1.5) if is_child or generator.random() < _SLOW_RATE else 1.0

@@ -42,7 +42,7 @@ class Labels(NamedTuple):
     opens_word: np.ndarray
 
     @classmethod
-    def of(cls, segment: Segment, alignment: Alignment, states: np.ndarray, support: np.ndarray) -> "Labels":
+    def of(cls, segment: Segment, alignment: Alignment, states: np.ndarray, support: np.ndarray) -> Labels:
         """`support` is each phone's mean posterior."""
         usable = np.array(segment.vouched)[alignment.word_of_phone] | (support >= LEAST_SUPPORT)
         usable &= support.mean() >= _LEAST_MEAN_POSTERIOR
@@ -89,7 +89,7 @@ class SpeechStore:
         write_bytes(folder / SEGMENTS, msgspec.json.encode(segments))
 
     @classmethod
-    def read(cls, folder: Path) -> "SpeechStore":
+    def read(cls, folder: Path) -> SpeechStore:
         arrays = read_arrays(folder / LABELS)
         confusion = arrays.pop("confusion")
         audio = np.asarray(np.memmap(folder / AUDIO, np.float16, "r")).reshape(-1, FRAME_SAMPLES)

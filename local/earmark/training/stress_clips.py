@@ -42,7 +42,7 @@ class Text(NamedTuple):
     usable: list[int]
 
     @classmethod
-    def of(cls, utterance: Utterance, variants: Sequence[Variants]) -> "Text":
+    def of(cls, utterance: Utterance, variants: Sequence[Variants]) -> Text:
         """Those have one accepted stress, and a native said them, or no assessor faulted their stress."""
         marks = [rating.words["stress"] for rating in utterance.ratings.values() if "stress" in rating.words]
 
@@ -83,7 +83,8 @@ def recorded(
 def synthetic(text: Text, index: int, generator: np.random.Generator) -> Iterator[tuple[Clip, np.ndarray]]:
     """That word among a few of its neighbours, said twice: each word has its usual stress in one, and not the other."""
     most, voice = generator.choice(_WORDS_AROUND), VOICES[generator.integers(len(VOICES))]
-    first, end = max(index - generator.integers(most + 1), 0), index + generator.integers(most + 1) + 1
+    before, after = (int(generator.integers(most + 1)) for _ in range(2))
+    first, end = max(index - before, 0), index + after + 1
     words = [tuple(own[0]) for own in text.variants[first:end]]
     moved_first = {place - first: generator.random() < 0.5 for place in text.usable if first <= place < end}
     for is_first in (True, False):

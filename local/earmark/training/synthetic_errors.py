@@ -34,7 +34,7 @@ def _garbled(word: Sequence[str], likeness: np.ndarray, phones: PhoneSet, genera
     """Swap a stressed vowel, or a consonant beside one. Elsewhere a voice hardly sounds the difference."""
     spoken, stressed = list(word), [place for place, symbol in enumerate(word) if split_stress(symbol)[1] == 1]
     if stressed and generator.random() < _SWAP_RATE:
-        place = np.clip(stressed[0] + generator.choice([-1, -1, 0, 0, 1]), 0, len(word) - 1)
+        place = int(np.clip(stressed[0] + generator.choice([-1, -1, 0, 0, 1]), 0, len(word) - 1))
         is_vowel = split_stress(word[place])[0] in VOWELS
         weights = likeness[phones.numbers([word[place]])[0]] * [(name in VOWELS) == is_vowel for name in phones.names]
         spoken[place] = generator.choice(phones.names, p=weights / weights.sum()) + "1" * is_vowel
