@@ -4,6 +4,7 @@ import pytest
 import torch
 
 from earmark.errors import InputError
+from earmark.training import hardware
 from earmark.training.hardware import dense, device
 
 
@@ -27,7 +28,8 @@ def test_a_full_gpu_is_an_error_with_a_cure(monkeypatch):
 
 
 @pytest.mark.parametrize("shape", [(3, 256), (300, 256), (60, 5, 256)])
-def test_a_dense_layer_has_the_values_and_gradients_of_torchs_own(shape):
+def test_a_dense_layer_has_the_values_and_gradients_of_torchs_own(shape, monkeypatch):
+    monkeypatch.setattr(hardware, "_onednn_is_faster", torch.backends.mkldnn.is_available)
     torch.manual_seed(0)
     arguments = [torch.randn(size, requires_grad=True) for size in (shape, (200, 256), (200,))]
     ours, theirs = dense(*arguments), torch.nn.functional.linear(*arguments)

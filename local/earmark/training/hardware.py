@@ -72,10 +72,16 @@ def keep_freed_memory() -> None:
             ctypes.CDLL(None).mallopt(parameter, value)
 
 
+@cache
+def _onednn_is_faster() -> bool:
+    """torch gives fp32 products to MKL, which leaves AMD's AVX-512 idle. With only AVX2, MKL is the faster."""
+    return torch.backends.mkl.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
+
+
 def dense(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-    """A linear layer. torch gives fp32 products to MKL, which leaves AMD's AVX-512 idle; oneDNN uses it."""
+    """A linear layer, by oneDNN where that is the faster."""
     in_fp32_on_cpu = inputs.is_cpu and inputs.dtype == torch.float32 and not torch.is_autocast_enabled("cpu")
-    if in_fp32_on_cpu and torch.backends.mkl.is_available() and inputs.numel() * len(weight) > _FEW_PRODUCTS:
+    if in_fp32_on_cpu and _onednn_is_faster() and inputs.numel() * len(weight) > _FEW_PRODUCTS:
         return nn.functional.linear(inputs.to_mkldnn(), weight, bias).to_dense()
     return nn.functional.linear(inputs, weight, bias)
 
